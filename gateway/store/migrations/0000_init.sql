@@ -1,0 +1,13 @@
+CREATE TABLE `hosts` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`tokenHash` text NOT NULL,
+	`publicKey` text,
+	`inventory` text,
+	`learnt` text,
+	`createdAt` integer NOT NULL,
+	`connectedAt` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `hosts_name_unique` ON `hosts` (`name`);--> statement-breakpoint
+CREATE UNIQUE INDEX `hosts_tokenHash_unique` ON `hosts` (`tokenHash`);

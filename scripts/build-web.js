@@ -1,0 +1,5 @@
+import { mkdirSync } from 'node:fs'
+
+export async function buildWeb(outdir) {
+  mkdirSync(outdir, { recursive: true })
+}

@@ -1,0 +1,2 @@
+/** Top-level keys. */
+export const accessKeys = {}

@@ -1,0 +1,78 @@
+import { z } from 'zod'
+import { accessKeys } from './access.ts'
+import { engineKeys } from './engines.ts'
+import { daemonToolKeys, gatewayToolKeys } from './tools.ts'
+import { count, duration, httpUrl } from './values.ts'
+
+const LISTEN_HINT = 'write HOST:PORT, such as 127.0.0.1:8787'
+const listen = z
+  .string(LISTEN_HINT)
+  .regex(/^(\[[0-9a-fA-F:.]+\]|[\w.-]+):\d{1,5}$/, LISTEN_HINT)
+  .transform((text) => {
+    const colon = text.lastIndexOf(':')
+    return { hostname: text.slice(0, colon).replace(/^\[|\]$/g, ''), port: Number(text.slice(colon + 1)) }
+  })
+  .refine(({ port }) => port < 65_536, 'use a port below 65536')
+
+const cloud = z.strictObject({
+  baseUrl: httpUrl.describe('Any OpenAI-compatible provider.'),
+  apiKey: z.string().min(1),
+  model: z.string().min(1).describe('The stand-in for home models.'),
+  tokensPerDay: count.default(1_000_000).describe('One cap for everybody together.'),
+  requestsPerMinute: count.optional(),
+  maxTokens: count.default(8192).describe('The longest answer to pay for.'),
+  params: z.record(z.string(), z.unknown()).default({}).describe('Fields added to each request.'),
+})
+
+const budgetKeys = {
+  firstToken: duration.describe('From arrival to the first token, before the cloud joins in.'),
+  stall: duration.describe('Silence in mid-answer, before the cloud finishes it.'),
+  turn: duration.describe('Time with nothing to show, before the cloud joins in.'),
+}
+
+const model = z.strictObject({
+  model: z.string().optional().describe('The home model that this name stands for. Default: the name itself.'),
+  cloud: z
+    .union([z.string(), z.literal(false)], 'write the name of a cloud model, or false')
+    .optional()
+    .describe('Its stand-in in the cloud, or false to keep it home.'),
+  budget: z.strictObject(budgetKeys).partial().optional(),
+})
+
+const daemon = z.strictObject({
+  gateway: z
+    .url({ protocol: /^(http|ws)s?$/, error: "write the gateway's address, such as https://home.example.workers.dev" })
+    .optional(),
+  token: z.string().optional().describe('Enrols this machine, once.'),
+  allowPlaintext: z.boolean().default(false).describe('Allow an unencrypted tunnel to another machine.'),
+  ...engineKeys,
+  ...daemonToolKeys,
+})
+
+const commonKeys = { dataDir: z.string().min(1).default('~/.hearthgate') }
+
+export const gatewayConfig = z.strictObject({
+  ...commonKeys,
+  listen: listen.prefault('127.0.0.1:8787'),
+  publicUrl: httpUrl.optional().describe('The address that people use, for links.'),
+  cloud: cloud.optional().describe('Without this block nothing goes to a cloud provider.'),
+  budget: z
+    .strictObject({
+      firstToken: budgetKeys.firstToken.prefault('10s'),
+      stall: budgetKeys.stall.prefault('30s'),
+      turn: budgetKeys.turn.prefault('60s'),
+    })
+    .prefault({}),
+  models: z.record(z.string(), model).default({}).describe('Aliases, and settings for single models.'),
+  ...accessKeys,
+  ...gatewayToolKeys,
+})
+
+export const daemonConfig = z.strictObject({ ...commonKeys, daemon: daemon.prefault({}) })
+
+export const wholeConfig = gatewayConfig.extend(daemonConfig.shape)
+
+export type GatewayConfig = z.output<typeof gatewayConfig>
+export type DaemonConfig = z.output<typeof daemonConfig>
+export type CloudConfig = z.output<typeof cloud>
+export type Budget = GatewayConfig['budget']

@@ -1,0 +1,5 @@
+/** Top-level keys. */
+export const gatewayToolKeys = {}
+
+/** Keys of `daemon:`. */
+export const daemonToolKeys = {}

@@ -1,0 +1,103 @@
+// Speaks to anything OpenAI-compatible: engines at home and the cloud provider.
+import { type ChatSettings, newId } from './chat.ts'
+import { append, type CallEvent, type ChatEvent, type FinishReason, PROGRESS, type Usage } from './events.ts'
+import { Fault } from './faults.ts'
+import { estimateText } from './tokens.ts'
+
+/** The request fields that all servers spell alike. Messages, tools, the token limit and thinking are left to the caller. */
+export function commonFields({ model, params, toolChoice, parallelCalls, format }: ChatSettings) {
+  const { type, ...jsonSchema } = format ?? {}
+  return {
+    ...params,
+    model,
+    stream: true as const,
+    stream_options: { include_usage: true },
+    tool_choice: typeof toolChoice === 'object' ? { type: 'function', function: toolChoice } : toolChoice,
+    parallel_tool_calls: parallelCalls,
+    response_format:
+      type && (type === 'json' ? { type: 'json_object' } : { type: 'json_schema', json_schema: jsonSchema }),
+  }
+}
+
+interface CallDelta {
+  index?: number
+  id?: string | null
+  function?: { name?: string | null; arguments?: string | object | null }
+}
+
+/** A chunk of a chat completion or a text completion, as loosely as servers write it. */
+export interface Chunk {
+  choices?: {
+    text?: string | null
+    delta?: {
+      content?: string | null
+      refusal?: string | null
+      reasoning?: string | null
+      reasoning_content?: string | null
+      tool_calls?: CallDelta[] | null
+    }
+    finish_reason?: string | null
+  }[]
+  usage?: {
+    prompt_tokens?: number
+    completion_tokens?: number
+    prompt_tokens_details?: { cached_tokens?: number } | null
+  } | null
+}
+
+const KEPT_REASONS = new Set(['length', 'tool_calls', 'content_filter'])
+
+/** Turns one answer's chunks into events. */
+export class ChunkReader {
+  readonly #calls: CallEvent[] = []
+  readonly #callAt = new Map<number | undefined, CallEvent>()
+  #reason?: string
+  #usage?: Usage
+  #estimated = 0
+
+  read({ choices, usage }: Chunk, batch: ChatEvent[]): void {
+    if (usage) {
+      const cached = usage.prompt_tokens_details?.cached_tokens
+      this.#usage = { prompt: usage.prompt_tokens ?? 0, completion: usage.completion_tokens ?? 0, cached }
+    }
+    const choice = choices?.[0]
+    if (!choice) return
+    const { delta } = choice
+    const reasoning = delta?.reasoning_content || delta?.reasoning
+    const text = delta?.content || delta?.refusal || choice.text
+    if (reasoning) append(batch, { type: 'reasoning', text: reasoning })
+    if (text) append(batch, { type: 'text', text })
+    if (text || reasoning) this.#estimated++
+    if (delta?.tool_calls?.length) {
+      for (const piece of delta.tool_calls) this.#addToCall(piece)
+      append(batch, PROGRESS)
+    }
+    if (choice.finish_reason) this.#reason = choice.finish_reason
+  }
+
+  /** Adds the calls and the finish. A server that gave no usage is reported with 0 prompt tokens. */
+  end(batch: ChatEvent[]): void {
+    if (!this.#reason) throw new Fault('incomplete')
+    if (this.#reason === 'error' || this.#reason === 'abort') throw new Fault('engine_error')
+    for (const call of this.#calls) {
+      this.#estimated += estimateText(call.arguments)
+      batch.push(call.id ? call : { ...call, id: newId('call_') })
+    }
+    const plain = this.#calls.length ? 'tool_calls' : 'stop'
+    const reason = KEPT_REASONS.has(this.#reason) ? (this.#reason as FinishReason) : plain
+    batch.push({ type: 'finish', reason, usage: this.#usage ?? { prompt: 0, completion: this.#estimated } })
+  }
+
+  #addToCall({ index, id, function: piece }: CallDelta): void {
+    let call = this.#callAt.get(index)
+    // Some servers give every call the same index, or none; a new id with a name is then the only sign of a new call.
+    if (!call || (id && piece?.name && call.name && String(id) !== call.id)) {
+      call = { type: 'call', id: String(id ?? ''), name: '', arguments: '' }
+      this.#callAt.set(index, call)
+      this.#calls.push(call)
+    }
+    if (piece?.name && piece.name !== call.name) call.name += piece.name
+    const text = piece?.arguments ?? ''
+    call.arguments += typeof text === 'string' ? text : JSON.stringify(text)
+  }
+}

@@ -1,0 +1,35 @@
+import type { Message, Prompt } from './chat.ts'
+
+const TOKENS_A_MESSAGE = 4
+const TOKENS_AN_IMAGE = 800
+const SAMPLES = 64
+
+/** About four ASCII characters make a token, and any other character makes one. Long texts are sampled. */
+export function estimateText(text: string): number {
+  const step = Math.ceil(text.length / SAMPLES)
+  let seen = 0
+  let wide = 0
+  for (let at = 0; at < text.length; at += step, seen++) if (text.charCodeAt(at) > 0x7f) wide++
+  return seen && Math.ceil(text.length * (0.25 + (0.75 * wide) / seen))
+}
+
+export function estimateMessage({ content, tool_calls: calls }: Message): number {
+  let tokens = TOKENS_A_MESSAGE
+  if (typeof content === 'string') tokens += estimateText(content)
+  else for (const part of content ?? []) tokens += part.type === 'text' ? estimateText(part.text) : TOKENS_AN_IMAGE
+  for (const call of calls ?? []) tokens += TOKENS_A_MESSAGE + estimateText(call.function.arguments)
+  return tokens
+}
+
+const toolTokens = new WeakMap<object, number>()
+
+export function estimateTools(tools: Prompt['tools']): number {
+  if (!tools) return 0
+  const tokens = toolTokens.get(tools) ?? estimateText(JSON.stringify(tools))
+  toolTokens.set(tools, tokens)
+  return tokens
+}
+
+/** The gateway has no tokenizer. This serves until the engine reports the real count. */
+export const estimatePrompt = ({ messages, tools }: Prompt) =>
+  messages.reduce((sum, message) => sum + estimateMessage(message), estimateTools(tools))

@@ -1,0 +1,27 @@
+import { defineConfig } from 'vitest/config'
+
+const sqlAsText = {
+  name: 'sql-as-text',
+  transform: (source: string, id: string) => (id.endsWith('.sql') ? `export default ${JSON.stringify(source)}` : null),
+}
+const timeouts = { testTimeout: 30_000, hookTimeout: 90_000 }
+
+export default defineConfig({
+  plugins: [sqlAsText],
+  test: {
+    maxWorkers: 2,
+    projects: [
+      { extends: true, test: { name: 'main', include: ['test/**/*.test.ts'], exclude: ['test/real/**'], ...timeouts } },
+      {
+        extends: true,
+        test: {
+          name: 'real',
+          include: ['test/real/**/*.test.ts'],
+          fileParallelism: false,
+          testTimeout: 300_000,
+          hookTimeout: 1_200_000,
+        },
+      },
+    ],
+  },
+})
