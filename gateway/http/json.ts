@@ -1,0 +1,75 @@
+import type { Context } from 'hono'
+import type { z } from 'zod'
+import { concatBytes } from '../../shared/bytes.ts'
+import { Fault } from '../../shared/faults.ts'
+import type { AppEnv } from '../services.ts'
+import { bodyTooLarge, MAX_BODY_BYTES } from './body-limit.ts'
+
+const MAX_NESTING = 64
+/** Routes that anyone may call take only small bodies, so that strangers can't use up the bytes in flight. */
+const MAX_ANONYMOUS_BYTES = 16 * 1024
+
+const decoder = new TextDecoder('utf-8', { fatal: true })
+let bytesInFlight = 0
+
+async function readBody(c: Context<AppEnv>): Promise<Uint8Array> {
+  const { connection } = c.env
+  const limit = c.get('caller') ? MAX_BODY_BYTES : MAX_ANONYMOUS_BYTES
+  if (Number(c.req.header('content-length')) > limit) throw bodyTooLarge(limit)
+  const pieces: Uint8Array[] = []
+  let size = 0
+  try {
+    await connection.read((piece) => {
+      if (size + piece.length > limit) throw bodyTooLarge(limit)
+      if (bytesInFlight + piece.length > connection.bytesInFlight)
+        throw new Fault('overloaded', undefined, { retryAfter: 5 })
+      size += piece.length
+      bytesInFlight += piece.length
+      pieces.push(piece)
+    })
+    return concatBytes(pieces.splice(0))
+  } finally {
+    connection.onClose(() => (bytesInFlight -= size))
+  }
+}
+
+/** Runs before parsing, which would spend seconds and gigabytes on a body of nothing but brackets. */
+function checkNesting(text: string): void {
+  let depth = 0
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at]
+    if (char === '"') at = closingQuote(text, at)
+    else if (char === '}' || char === ']') depth--
+    else if ((char === '{' || char === '[') && ++depth > MAX_NESTING)
+      throw new Fault('bad_request', `The request body is nested more than ${MAX_NESTING} levels deep.`)
+  }
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let slashes = 0
+    while (text[at - slashes - 1] === '\\') slashes++
+    if (slashes % 2 === 0) return at
+  }
+  return text.length
+}
+
+export async function readJson(c: Context<AppEnv>): Promise<unknown> {
+  const bytes = await readBody(c)
+  try {
+    const text = decoder.decode(bytes)
+    checkNesting(text)
+    return JSON.parse(text)
+  } catch (error) {
+    if (error instanceof Fault) throw error
+    throw new Fault('bad_request', `The request body is not valid JSON: ${(error as Error).message}`)
+  }
+}
+
+export function check<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value)
+  if (result.success) return result.data
+  const [issue] = result.error.issues
+  const param = issue?.path.join('.') || undefined
+  throw new Fault('bad_request', `${param ?? 'The request body'}: ${issue?.message}`, { param })
+}

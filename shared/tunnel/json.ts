@@ -1,0 +1,15 @@
+import type { z } from 'zod'
+import { Fault } from '../faults.ts'
+
+const encoder = new TextEncoder()
+const decoder = new TextDecoder()
+
+export const pack = (value: unknown) => encoder.encode(JSON.stringify(value))
+
+export function unpack<T>(schema: z.ZodType<T>, bytes: Uint8Array | undefined): T {
+  try {
+    return schema.parse(JSON.parse(decoder.decode(bytes)))
+  } catch {
+    throw new Fault('protocol_error')
+  }
+}
