@@ -1,6 +1,8 @@
 // Builds dist/: the CLI for Node, the Worker, and the web app that both serve.
-import { rmSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { gzipSync } from 'node:zlib'
 import { build } from 'esbuild'
+import { IMMUTABLE, PAGE_HEADERS } from '../gateway/http/page-headers.ts'
 import { buildWeb } from './build-web.js'
 
 const common = { bundle: true, format: 'esm', target: 'es2024', loader: { '.sql': 'text' }, logLevel: 'warning' }
@@ -27,3 +29,14 @@ await Promise.all([
   }),
   buildWeb('dist/web'),
 ])
+
+// Node serves these copies. Cloudflare compresses by itself, and takes its headers from a file.
+for (const name of readdirSync('dist/web', { recursive: true }).filter((name) => /\.(js|css|html|svg)$/.test(name)))
+  writeFileSync(`dist/web/${name}.gz`, gzipSync(readFileSync(`dist/web/${name}`), { level: 9 }))
+writeFileSync('dist/web/.assetsignore', '*.gz\n')
+const rule = (path, fields) =>
+  [path, ...Object.entries(fields).map(([name, value]) => `  ${name}: ${value}`)].join('\n')
+writeFileSync(
+  'dist/web/_headers',
+  `${rule('/*', PAGE_HEADERS)}\n${rule('/assets/*', { 'cache-control': IMMUTABLE })}\n`,
+)

@@ -97,3 +97,13 @@ export async function collect(batches: AsyncIterable<ChatEvent[]>): Promise<Repl
   if (!finish) throw new Fault('incomplete')
   return { ...parts, finish }
 }
+
+export const statusBatch = (status: Status): ChatEvent[] => [{ type: 'status', status }]
+
+/** Whether the model produced it, as opposed to the gateway. */
+export const isToken = ({ type }: ChatEvent) => type !== 'status'
+
+export function finishOf(batch: ChatEvent[]): FinishEvent | undefined {
+  const last = batch.at(-1)
+  return last?.type === 'finish' ? last : undefined
+}

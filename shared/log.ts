@@ -4,12 +4,12 @@ import type { Fault } from './faults.ts'
 /** Takes codes, ids and counts. Keys, prompts and fault messages stay out. */
 export const log = getLogger('hearthgate')
 
-export function startLogging(): void {
+export function startLogging(lowestLevel: 'info' | 'warning' = 'info'): void {
   configureSync({
     reset: true,
     sinks: { console: getConsoleSink({ formatter: (record) => jsonLinesFormatter(record).trimEnd() }) },
     loggers: [
-      { category: 'hearthgate', sinks: ['console'], lowestLevel: 'info' },
+      { category: 'hearthgate', sinks: ['console'], lowestLevel },
       { category: ['logtape', 'meta'], sinks: ['console'], lowestLevel: 'error' },
     ],
   })

@@ -1,6 +1,7 @@
 import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core'
 import type { JWK } from 'jose'
 import type { Inventory } from '../../../shared/inventory.ts'
+import type { Learnt } from '../../hosts/track-record.ts'
 
 export const hosts = sqliteTable('hosts', {
   id: text().primaryKey(),
@@ -10,8 +11,8 @@ export const hosts = sqliteTable('hosts', {
   publicKey: text({ mode: 'json' }).$type<JWK>(),
   /** What it offered last, so that its models stay listed while it is offline. */
   inventory: text({ mode: 'json' }).$type<Inventory>(),
-  /** Measured speeds and probed abilities, by model. */
-  learnt: text({ mode: 'json' }).$type<Record<string, object>>(),
+  /** By engine and model. */
+  learnt: text({ mode: 'json' }).$type<Record<string, Learnt>>(),
   createdAt: integer().notNull(),
   connectedAt: integer(),
 })

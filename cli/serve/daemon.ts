@@ -1,0 +1,20 @@
+import { startDaemon } from '../../daemon/daemon.ts'
+import { Identity } from '../../daemon/identity.ts'
+import { daemonConfig } from '../../shared/config/schema.ts'
+import { Fault } from '../../shared/faults.ts'
+import { startLogging } from '../../shared/log.ts'
+import { loadConfig } from '../config-file.ts'
+import type { DaemonFlags } from './commands.ts'
+import { runUntilStopped } from './lifetime.ts'
+
+export async function runDaemon(flags: DaemonFlags): Promise<void> {
+  const config = loadConfig(daemonConfig, flags.config)
+  if (flags.gateway && !/^(http|ws)s?:/.test(URL.parse(flags.gateway)?.protocol ?? ''))
+    throw new Fault('setup', '--gateway: write an address that starts with https://')
+  startLogging()
+  const identity = await Identity.load(config.dataDir, 'host.json')
+  config.daemon.gateway = flags.gateway ?? config.daemon.gateway ?? identity.gateway
+  config.daemon.token = flags.token ?? config.daemon.token
+  const daemon = await startDaemon(config, identity)
+  await runUntilStopped(daemon.stop, daemon.done)
+}

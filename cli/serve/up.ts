@@ -1,0 +1,51 @@
+import type { Hosts } from '../../gateway/hosts/hosts.ts'
+import { wholeConfig } from '../../shared/config/schema.ts'
+import { startLogging } from '../../shared/log.ts'
+import { welcomeOwner } from '../admin/welcome.ts'
+import { loadConfig } from '../config-file.ts'
+import { ensureEngine } from '../first-run/index.ts'
+import { printable } from '../terminal.ts'
+import { openGateway } from './gateway.ts'
+import { runUntilStopped } from './lifetime.ts'
+import { startOwnDaemon } from './own-daemon.ts'
+
+export async function runUp(flags: { config?: string }): Promise<void> {
+  const config = loadConfig(wholeConfig, flags.config)
+  startLogging('warning')
+  const gateway = await openGateway(config)
+  const engine = await ensureEngine(config)
+  const daemon = await startOwnDaemon(gateway, config)
+  const owner = await welcomeOwner(gateway.url, gateway.adminKey, config.dataDir)
+  console.log(printable(greeting(config.publicUrl?.replace(/\/+$/, '') ?? gateway.url, owner, gateway.hosts)))
+
+  await runUntilStopped(async () => {
+    await gateway.stop()
+    await daemon.stop()
+    await engine.stop()
+  }, daemon.done)
+}
+
+function greeting(url: string, { link, key }: { link: string; key: string }, hosts: Hosts): string {
+  const models = [...hosts.models.values()].flat().filter(({ host, engine }) => host.online && engine.online)
+  const found = models.map(
+    ({ profile, engine }) => `${profile.name} (${engine.kind}${profile.chat ? '' : ', embeddings'})`,
+  )
+  const chatModels = models.map(({ profile }) => profile).filter(({ chat }) => chat)
+  const model = (chatModels.find(({ loaded }) => loaded) ?? chatModels[0])?.name ?? 'MODEL'
+  const body = JSON.stringify({ model, messages: [{ role: 'user', content: 'Say hello.' }] })
+  return `
+hearthgate is up.
+
+  Models    ${found.join('\n            ') || 'none yet: they appear by themselves when an engine has one'}
+  Base URL  ${url}/v1
+  Key       ${key}
+  Web app   ${link}
+
+Try it:
+
+  curl ${url}/v1/chat/completions \\
+    -H 'Authorization: Bearer ${key}' \\
+    -H 'Content-Type: application/json' \\
+    -d '${body.replaceAll("'", "'\\''")}'
+`
+}

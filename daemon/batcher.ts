@@ -1,0 +1,46 @@
+import { append, type ChatEvent, finishOf } from '../shared/events.ts'
+import type { Channel } from '../shared/tunnel/channel.ts'
+import { pack } from '../shared/tunnel/json.ts'
+
+/** Characters that may wait for the timer. A fast engine then meets the stream's credit in good time. */
+const MAX_HELD = 16 * 1024
+
+/** Sends a stream's first token and its end at once, and the rest on a timer that all streams share. */
+export class Batcher {
+  intervalMs = 0
+  readonly #due = new Set<() => void>()
+  #timer?: ReturnType<typeof setTimeout>
+
+  /** `emit` returns a promise while the stream is out of credit. */
+  writer(channel: Channel) {
+    let held: ChatEvent[] = []
+    let size = 0
+    let started = false
+    let blocked: Promise<void> | undefined
+    const flush = () => {
+      this.#due.delete(flush)
+      if (held.length) blocked = channel.send(pack(held))?.then(() => (blocked = undefined))
+      held = []
+      size = 0
+    }
+    const emit = (batch: ChatEvent[]) => {
+      for (const event of batch) {
+        append(held, event)
+        if ('text' in event) size += event.text.length
+      }
+      if (!started || size > MAX_HELD || finishOf(batch)) flush()
+      else this.#schedule(flush)
+      started = true
+      return blocked
+    }
+    return { emit, flush }
+  }
+
+  #schedule(flush: () => void): void {
+    this.#due.add(flush)
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined
+      for (const each of this.#due) each()
+    }, this.intervalMs)
+  }
+}

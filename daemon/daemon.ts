@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { DaemonConfig } from '../shared/config/schema.ts'
+import { Fault } from '../shared/faults.ts'
+import { log } from '../shared/log.ts'
+import { connect, enrol, gatewayAddress } from './dial.ts'
+import { startEngines } from './engines/index.ts'
+import type { Identity } from './identity.ts'
+import { Operations } from './operations.ts'
+import { startToolServers } from './tools/index.ts'
+import { Tunnel } from './tunnel.ts'
+
+const FIRST_REDIAL_MS = 200
+const LONGEST_REDIAL_MS = 8000
+/** A tunnel that lasted this long was sound, so the next redial is quick again. */
+const SOUND_MS = 5000
+const DRAIN_MS = 25_000
+
+export interface Daemon {
+  /** Rejects if the gateway turns this machine away for good. */
+  done: Promise<void>
+  stop(): Promise<void>
+}
+
+export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, identity: Identity): Promise<Daemon> {
+  const gateway = gatewayAddress(config.gateway, config.allowPlaintext)
+  const { token } = config
+  if (!token && !identity.hostId)
+    throw new Fault('setup', 'daemon.token is not set: get a join token with "hearthgate hosts add NAME".')
+
+  let tunnel: Tunnel | undefined
+  let stopping = false
+  // While draining it offers nothing, so that new work goes elsewhere.
+  const offered = <T extends { online: boolean }>(all: T[]) =>
+    all.map((each) => ({ ...each, online: each.online && !stopping }))
+  const offer = () => tunnel?.offer({ engines: offered(engines.list()), toolServers: offered(tools.list()) })
+  const tools = startToolServers({ config, onChange: offer })
+  const engines = await startEngines({ config, dataDir, onChange: offer })
+  const operations = new Operations(engines, tools)
+
+  async function dial(): Promise<void> {
+    if (token && !(await identity.hasUsed(token))) await enrol(gateway, token, identity)
+    await connect(gateway, identity, (socket) => {
+      log.info('connected to {gateway}', { gateway })
+      tunnel = new Tunnel(socket, operations)
+      offer()
+    })
+  }
+
+  async function stayConnected(): Promise<void> {
+    let lastTrouble = ''
+    for (let wait = FIRST_REDIAL_MS; !stopping; wait = Math.min(wait * 2, LONGEST_REDIAL_MS)) {
+      const dialledAt = performance.now()
+      const error = await dial().then(
+        () => new Error('the tunnel closed'),
+        (cause: NodeJS.ErrnoException) => cause,
+      )
+      if (error instanceof Fault && error.code === 'setup') throw error
+      if (tunnel && performance.now() - dialledAt > SOUND_MS) wait = FIRST_REDIAL_MS
+      const trouble = error.message || error.name
+      if (!stopping && (tunnel || trouble !== lastTrouble))
+        log.warn('dialling {gateway} again: {trouble}', { gateway, trouble })
+      lastTrouble = trouble
+      tunnel = undefined
+      await sleep(wait * (0.5 + Math.random() / 2))
+    }
+  }
+
+  async function stop(): Promise<void> {
+    stopping = true
+    offer()
+    const deadline = performance.now() + DRAIN_MS
+    do await sleep(50)
+    while (operations.underway && performance.now() < deadline)
+    tunnel?.close()
+    await Promise.all([engines.close(), tools.close()])
+  }
+
+  return { done: stayConnected(), stop }
+}

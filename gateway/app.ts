@@ -1,0 +1,76 @@
+import { type Context, Hono } from 'hono'
+import type { GatewayConfig } from '../shared/config/schema.ts'
+import { Fault } from '../shared/faults.ts'
+import { ENROL_PATH, VERSION_HEADER } from '../shared/tunnel/protocol.ts'
+import { accessRoutes, createAccess } from './access/index.ts'
+import { adminRoutes } from './admin/index.ts'
+import { approvalRoutes, createAssistants } from './assistants/index.ts'
+import { backupRoutes } from './backup/index.ts'
+import { conversationRoutes } from './conversations/index.ts'
+import { dialectRoutes } from './dialects/index.ts'
+import { openAiError } from './dialects/openai/errors.ts'
+import { enrol } from './hosts/enrolment.ts'
+import { Hosts } from './hosts/hosts.ts'
+import { faultResponse } from './http/errors.ts'
+import { readJson } from './http/json.ts'
+import { IMMUTABLE, PAGE_HEADERS } from './http/page-headers.ts'
+import { Inference } from './pipeline/inference.ts'
+import { createRecords } from './records/index.ts'
+import type { AppEnv, Services } from './services.ts'
+import { openDatabase, type SqlStorage } from './store/database.ts'
+
+export interface GatewayDeps {
+  config: GatewayConfig
+  adminKey: string
+  storage: SqlStorage
+  /** A file of the web app, if there is one at that path. */
+  asset(c: Context, path: string): Promise<Response | undefined>
+}
+
+export interface Gateway {
+  app: Hono<AppEnv>
+  hosts: Hosts
+  /** Lets answers end, for at most `limitMs`, and then writes what is only in memory. */
+  drain(limitMs: number): Promise<void>
+}
+
+const ROUTES = [dialectRoutes, approvalRoutes, accessRoutes, conversationRoutes, adminRoutes, backupRoutes]
+const API_PATH = /^\/(v1|api|admin\/api|app\/api|k|tunnel|metrics)(\/|$)/
+
+/** The whole gateway, for either runtime. A runtime adds storage, files and the daemons' WebSockets. */
+export async function createGateway({ config, adminKey, storage, asset }: GatewayDeps): Promise<Gateway> {
+  const db = await openDatabase(storage)
+  const hosts = new Hosts(db)
+  const access = await createAccess({ db, config, adminKey })
+  const records = createRecords({ db, config })
+  const assistants = createAssistants({ config, db, hosts, access })
+  const cloud = config.cloud && new (await import('./failover/cloud.ts')).Cloud(config.cloud)
+  const parts = { config, db, hosts, access, records, assistants }
+  const services: Services = { ...parts, inference: new Inference(parts, cloud) }
+
+  const app = new Hono<AppEnv>()
+  app.get('/healthz', (c) => c.json({ status: 'ok' }))
+  app.post(ENROL_PATH, async (c) => c.json(await enrol(hosts, c.req.header(VERSION_HEADER), await readJson(c))))
+  for (const routes of ROUTES) app.route('/', routes(services))
+  app.onError((error) => openAiFault(error))
+  app.notFound(async (c) => {
+    const { path, method } = c.req
+    const isFile = /\.\w+$/.test(path)
+    const isPage = (method === 'GET' || method === 'HEAD') && !API_PATH.test(path)
+    const file = isPage && (await asset(c, isFile ? path : '/'))
+    if (!file) return openAiFault(new Fault('not_found'))
+    const caching = path.startsWith('/assets/') && isFile ? IMMUTABLE : 'no-cache'
+    const headers = { ...Object.fromEntries(file.headers), ...PAGE_HEADERS, 'cache-control': caching }
+    return new Response(file.body, { status: file.status, headers })
+  })
+
+  async function drain(limitMs: number) {
+    await services.inference.underway.drain(limitMs)
+    await assistants.close()
+    for (const part of [access, records, hosts]) part.flush()
+  }
+
+  return { app, hosts, drain }
+}
+
+export const openAiFault = (error: unknown) => faultResponse(error, { error: openAiError })

@@ -1,0 +1,83 @@
+// The tunnel's operations, as the gateway calls them.
+import { onAbort } from '../../shared/abort.ts'
+import type { Chat } from '../../shared/chat.ts'
+import type { Embeddings, EmbedRequest } from '../../shared/embeddings.ts'
+import type { ChatEvent } from '../../shared/events.ts'
+import { Fault, toFault } from '../../shared/faults.ts'
+import { pack, unpack } from '../../shared/tunnel/json.ts'
+import * as protocol from '../../shared/tunnel/protocol.ts'
+import type { Link } from './link.ts'
+
+const ABANDONED = new Fault('cancelled')
+
+function begin(link: Link, operation: protocol.Operation, input: unknown, signal: AbortSignal) {
+  signal.throwIfAborted()
+  const channel = link.open(operation)
+  const stopListening = onAbort(signal, () => channel.fail(toFault(signal.reason)))
+  if (input !== undefined) channel.send(pack(input))
+  const close = () => {
+    stopListening()
+    channel.fail(ABANDONED)
+  }
+  return { channel, close }
+}
+
+/** Runs an operation that answers with up to two messages. */
+async function call(link: Link, operation: protocol.Operation, input: unknown, signal: AbortSignal) {
+  const { channel, close } = begin(link, operation, input, signal)
+  try {
+    return [await channel.read(), await channel.read()]
+  } finally {
+    close()
+  }
+}
+
+export async function* chatOn(
+  link: Link,
+  engine: string,
+  chat: Chat,
+  signal: AbortSignal,
+): AsyncGenerator<ChatEvent[]> {
+  const { messages, tools, ...settings } = chat
+  const { channel, close } = begin(link, { type: 'chat', engine, settings }, { messages, tools }, signal)
+  try {
+    for (let message = await channel.read(); message; message = await channel.read()) {
+      const batch = unpack(protocol.eventBatch, message)
+      const finished = batch.at(-1)?.type === 'finish'
+      if (finished) channel.close()
+      if (batch.length) yield batch
+      if (finished) return
+    }
+    throw new Fault('incomplete')
+  } finally {
+    close()
+  }
+}
+
+export async function embedOn(
+  link: Link,
+  engine: string,
+  { model, dimensions, inputs }: EmbedRequest,
+  signal: AbortSignal,
+): Promise<Embeddings & { ms: number }> {
+  const [summary, bytes] = await call(link, { type: 'embed', engine, model, dimensions }, inputs, signal)
+  const width = (bytes?.length ?? 0) / Float32Array.BYTES_PER_ELEMENT / inputs.length
+  if (!bytes || !Number.isInteger(width)) throw new Fault('protocol_error')
+  // The copy aligns the floats, which may start at any byte of a packet.
+  const values = new Float32Array(new Uint8Array(bytes).buffer)
+  const vectors = inputs.map((_, index) => values.subarray(index * width, (index + 1) * width))
+  return { ...unpack(protocol.embedSummary, summary), vectors }
+}
+
+export async function warmOn(link: Link, engine: string, model: string, signal: AbortSignal): Promise<void> {
+  await call(link, { type: 'warm', engine, model }, undefined, signal)
+}
+
+export async function toolOn(
+  link: Link,
+  request: protocol.ToolRequest,
+  signal: AbortSignal,
+): Promise<protocol.ToolResult> {
+  const [result] = await call(link, { type: 'tool' }, request, signal)
+  return unpack(protocol.toolResult, result)
+}

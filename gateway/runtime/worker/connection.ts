@@ -1,0 +1,68 @@
+import { onAbort } from '../../../shared/abort.ts'
+import type { Connection, Sink } from '../../http/connection.ts'
+
+const BUFFER_BYTES = 64 * 1024
+const encoder = new TextEncoder()
+
+/** Moves a request's bytes through web streams. */
+export class WorkerConnection implements Connection {
+  /** A body is held parsed and packed at once, and a Durable Object has 128 MB. */
+  readonly bytesInFlight = 40 * 1024 * 1024
+  readonly #request: Request
+  #listeners?: (() => void)[] = []
+  #streaming = false
+
+  constructor(request: Request) {
+    this.#request = request
+    onAbort(request.signal, this.#close)
+  }
+
+  get address(): string {
+    return this.#request.headers.get('cf-connecting-ip') ?? ''
+  }
+
+  async read(take: (piece: Uint8Array) => void): Promise<void> {
+    for await (const piece of this.#request.body ?? []) take(piece)
+  }
+
+  onClose(listener: () => void): void {
+    if (this.#listeners) this.#listeners.push(listener)
+    else listener()
+  }
+
+  stream(headers: Record<string, string>): Sink {
+    this.#streaming = true
+    const { readable, writable } = new IdentityTransformStream()
+    const writer = writable.getWriter()
+    const closed = new Promise<void>((resolve) => this.onClose(resolve))
+    let unwritten = 0
+    return {
+      // Compression would hold tokens back.
+      response: new Response(readable, { headers: { ...headers, 'content-encoding': 'identity' } }),
+      write: (text) => {
+        const bytes = encoder.encode(text)
+        unwritten += bytes.length
+        const written = writer.write(bytes).then(() => {
+          unwritten -= bytes.length
+        }, this.#close)
+        return unwritten > BUFFER_BYTES ? Promise.race([written, closed]) : undefined
+      },
+      end: () => void writer.close().then(this.#close, this.#close),
+      destroy: () => {
+        writer.abort().catch(() => {})
+        this.#close()
+      },
+    }
+  }
+
+  /** The app has returned its response. */
+  responded(): void {
+    if (!this.#streaming) this.#close()
+  }
+
+  readonly #close = () => {
+    const listeners = this.#listeners ?? []
+    this.#listeners = undefined
+    for (const listener of listeners) listener()
+  }
+}
