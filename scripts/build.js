@@ -1,8 +1,7 @@
 // Builds dist/: the CLI for Node, the Worker, and the web app that both serve.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
-import { build } from 'esbuild'
-import { IMMUTABLE, PAGE_HEADERS } from '../gateway/http/page-headers.ts'
+import { build, transform } from 'esbuild'
 import { buildWeb } from './build-web.js'
 
 const common = { bundle: true, format: 'esm', target: 'es2024', loader: { '.sql': 'text' }, logLevel: 'warning' }
@@ -34,6 +33,9 @@ await Promise.all([
 for (const name of readdirSync('dist/web', { recursive: true }).filter((name) => /\.(js|css|html|svg)$/.test(name)))
   writeFileSync(`dist/web/${name}.gz`, gzipSync(readFileSync(`dist/web/${name}`), { level: 9 }))
 writeFileSync('dist/web/.assetsignore', '*.gz\n')
+// npm also runs this on a Node too old to import TypeScript.
+const { code } = await transform(readFileSync('gateway/http/page-headers.ts'), { loader: 'ts' })
+const { IMMUTABLE, PAGE_HEADERS } = await import(`data:text/javascript,${encodeURIComponent(code)}`)
 const rule = (path, fields) =>
   [path, ...Object.entries(fields).map(([name, value]) => `  ${name}: ${value}`)].join('\n')
 writeFileSync(

@@ -119,8 +119,9 @@ class Race {
     if (this.#called || (entrant.route === 'local' && !fault.mayFailOver)) throw fault
     if (this.#entrants.length) return
     const { local, cloud } = this.#faults
-    if (!local || !cloud) return this.#enter(local ? 'cloud' : 'local', fault.code)
-    throw new Fault(local.code, `${local.message} The cloud could not take over: ${cloud.message}`, local.details)
+    if (local && cloud)
+      throw new Fault(local.code, `${local.message} The cloud could not take over: ${cloud.message}`, local.details)
+    this.#enter(local ? 'cloud' : 'local', fault.code)
   }
 
   /** Returns what the caller may have now. */

@@ -53,7 +53,8 @@ export class Link {
   /** Pings the daemon, and returns a way to ask later whether it has been heard since. */
   ping(): () => boolean {
     if (this.#pingedAt === undefined) this.#mux.control({ type: 'ping' })
-    const pingedAt = (this.#pingedAt ??= Date.now())
+    this.#pingedAt ??= Date.now()
+    const pingedAt = this.#pingedAt
     this.#startWatch()
     return () => this.#pingedAt !== pingedAt
   }

@@ -60,7 +60,10 @@ export class NodeConnection implements Connection {
         else if (!outgoing.write(text) && !outgoing.destroyed) return this.#untilDrained()
         return undefined
       },
-      end: () => (this.#early ? (this.#early.ended = true) : outgoing.end()),
+      end: () => {
+        if (this.#early) this.#early.ended = true
+        else outgoing.end()
+      },
       destroy: () => outgoing.destroy(),
     }
   }
