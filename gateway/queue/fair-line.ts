@@ -49,7 +49,12 @@ export class FairLine<T extends { person: string }> {
     const rounds = index < 0 ? (own?.items.length ?? 0) : index
     const turn = own?.turn ?? this.#turn
     let ahead = 0
-    for (const lane of this.#lanes.values()) ahead += Math.min(lane.items.length, rounds + Number(lane.turn < turn))
+    let older = true
+    for (const lane of this.#lanes.values()) {
+      older &&= lane !== own
+      const first = lane.turn < turn || (lane.turn === turn && older)
+      ahead += Math.min(lane.items.length, rounds + Number(first))
+    }
     return ahead
   }
 

@@ -1,4 +1,4 @@
-import { parseDocument } from 'yaml'
+import { parse } from 'yaml'
 import type { z } from 'zod'
 import { Fault } from '../faults.ts'
 import { wholeConfig } from './schema.ts'
@@ -34,11 +34,13 @@ export function parseConfig<Schema extends z.ZodObject>(
     })
   }
 
-  const document = parseDocument(text)
-  const [broken] = document.errors
-  // The lines after the first quote the file, which may hold a key.
-  if (broken) throw mistake([], `not valid YAML: ${broken.message.split('\n')[0]?.replace(/:$/, '')}`)
-  const all: unknown = document.toJS() ?? {}
+  let all: unknown
+  try {
+    all = parse(text, { logLevel: 'error' }) ?? {}
+  } catch (error) {
+    // The lines after the first quote the file, which may hold a key.
+    throw mistake([], `not valid YAML: ${(error as Error).message.split('\n')[0]?.replace(/:$/, '')}`)
+  }
   if (!isMap(all)) throw mistake([], 'write it as "key: value" lines')
 
   const own = Object.entries(all).filter(([key]) => key in schema.shape || !(key in wholeConfig.shape))

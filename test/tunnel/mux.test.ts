@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Fault } from '../../shared/faults.ts'
 import { pack } from '../../shared/tunnel/json.ts'
