@@ -1,0 +1,8 @@
+export const EVENT_STREAM = 'text/event-stream'
+
+export const dataFrame = (value: unknown) => `data: ${JSON.stringify(value)}\n\n`
+
+/** The JSON of `fields`, left open for more, so that the fixed part of a stream's frames is written only once. */
+export const openJson = (fields: object) => `${JSON.stringify(fields).slice(0, -1)},`
+
+export const unixTime = () => Math.floor(Date.now() / 1000)
