@@ -1,3 +1,11 @@
+CREATE TABLE `_restore_pieces` (
+	`upload` text NOT NULL,
+	`position` integer NOT NULL,
+	`text` text NOT NULL,
+	`at` integer NOT NULL,
+	PRIMARY KEY(`upload`, `position`)
+);
+--> statement-breakpoint
 CREATE TABLE `hosts` (
 	`id` text PRIMARY KEY NOT NULL,
 	`name` text NOT NULL,
