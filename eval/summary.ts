@@ -1,0 +1,125 @@
+import type { Run, Trial } from './measurement.ts'
+import type { Plan } from './plan.ts'
+import { rateOf, spreadOf, sum, tally } from './statistics.ts'
+import { needsTool } from './suites/suite.ts'
+
+export const passed = ({ grade }: Trial) => grade.outcome === 'pass'
+const byQuestion = (trials: Trial[]) => [...Map.groupBy(trials, ({ question }) => question).values()]
+const rate = (trials: Trial[], test: (trial: Trial) => boolean) =>
+  rateOf(byQuestion(trials).map((all) => all.map(test)))
+
+/** The four stages count the trials that need a tool, and restraint counts the others. */
+function ratesOf(trials: Trial[]) {
+  const needing = trials.filter(({ question }) => needsTool(question))
+  const others = trials.filter(({ question }) => !needsTool(question))
+  return {
+    called: rate(needing, ({ grade }) => grade.called),
+    rightTools: rate(needing, ({ grade }) => grade.rightTools),
+    validArguments: rate(needing, ({ grade }) => grade.validArguments),
+    rightValues: rate(needing, ({ grade }) => grade.rightValues),
+    restraint: rate(others, passed),
+    rightDecision: rate(trials, (trial) => (needsTool(trial.question) ? trial.grade.called : passed(trial))),
+  }
+}
+
+function splitBy(trials: Trial[], key: 'language' | 'type') {
+  const groups = Map.groupBy(trials, ({ question }) => question[key])
+  return Object.fromEntries([...groups].map(([name, group]) => [name, ratesOf(group)]))
+}
+
+/** Call ids differ every time, and are left out. */
+function repeatsOf(trials: Trial[]) {
+  const wording = ({ reply }: Trial) => JSON.stringify([reply.text, reply.calls, reply.error])
+  const repeated = byQuestion(trials).filter(({ length }) => length > 1)
+  const variety = repeated.map((repeats) => new Set(repeats.map(wording)).size)
+  return {
+    questions: repeated.length,
+    identical: variety.filter((distinct) => distinct === 1).length,
+    distinctReplies: sum(variety),
+  }
+}
+
+function summariseRun({ label, setup, trials }: Run) {
+  const rates = ratesOf(trials)
+  const count = (test: (trial: Trial) => unknown) => trials.filter(test).length
+  const answered = trials.filter(({ reply }) => !reply.error)
+  const latencyMs = spreadOf(answered.filter(({ cold }) => !cold).map(({ reply }) => reply.ms))
+  const firstMs = answered.find(({ cold }) => cold)?.reply.ms
+  const invalidCalls = trials.flatMap(({ grade }) => grade.invalidCalls)
+  return {
+    label,
+    model: setup.model,
+    think: setup.think ?? null,
+    side: setup.side.name,
+    total: trials.length,
+    needTool: rates.called.of,
+    called: rates.called.count,
+    rightTools: rates.rightTools.count,
+    validArguments: rates.validArguments.count,
+    rightValues: rates.rightValues.count,
+    needNoTool: rates.restraint.of,
+    restrained: rates.restraint.count,
+    deliveredCalls: sum(trials.map(({ reply }) => reply.calls.length)),
+    invalidCalls: invalidCalls.length,
+    partialParallel: count(({ grade }) => grade.outcome === 'partial parallel'),
+    callsInText: count(({ grade }) => grade.callInText),
+    cutOffs: count(({ reply }) => reply.finish === 'length'),
+    httpErrors: trials.length - answered.length,
+    reasoned: count(({ reply }) => reply.reasoning),
+    failures: tally(trials.filter((trial) => !passed(trial)).map(({ grade }) => grade.outcome)),
+    httpErrorKinds: tally(trials.flatMap(({ reply }) => reply.error ?? [])),
+    schemaErrorKinds: tally(invalidCalls.flat()),
+    repairs: tally(trials.flatMap(({ reply }) => reply.repairs)),
+    rates,
+    byLanguage: splitBy(trials, 'language'),
+    byType: splitBy(trials, 'type'),
+    latencyMs,
+    warmUp: firstMs !== undefined && latencyMs ? { firstMs, extraMs: firstMs - latencyMs.median } : null,
+    repeats: repeatsOf(trials),
+  }
+}
+
+/** What a model would score that decides without reading the question. */
+function baselinesOf({ suite: { questions } }: Plan) {
+  const needing = questions.filter(needsTool).length / questions.length
+  return {
+    neverCalls: { called: 0, restraint: 1, rightDecision: 1 - needing },
+    alwaysCalls: { called: 1, restraint: 0, rightDecision: needing },
+  }
+}
+
+/** Holds each gateway run against the direct run before it, on the trials that both have. */
+function comparisonsOf(runs: Run[]) {
+  return runs.flatMap(({ label, setup, trials }, index) => {
+    const direct = runs[index - 1]
+    if (setup.side.name !== 'gateway' || !direct) return []
+    const place = ({ question, number }: Trial) => `${number} ${question.id}`
+    const before = new Map(direct.trials.map((trial) => [place(trial), passed(trial)]))
+    const pairs = trials
+      .filter((trial) => needsTool(trial.question) && before.has(place(trial)))
+      .map((trial) => ({ direct: before.get(place(trial)), gateway: passed(trial) }))
+    return {
+      label,
+      directFailures: pairs.filter((pair) => !pair.direct).length,
+      gatewayFailures: pairs.filter((pair) => !pair.gateway).length,
+      fixed: pairs.filter((pair) => !pair.direct && pair.gateway).length,
+      broken: pairs.filter((pair) => pair.direct && !pair.gateway).length,
+    }
+  })
+}
+
+export function summarise(plan: Plan, runs: Run[]) {
+  const { suite, trials, setups, fields } = plan
+  return {
+    suite: { name: suite.name, labels: suite.labels, questions: suite.questions.length, trials },
+    fields,
+    complete: sum(runs.map((run) => run.trials.length)) === suite.questions.length * trials * setups.length,
+    baselines: baselinesOf(plan),
+    comparisons: comparisonsOf(runs),
+    runs: runs.map(summariseRun),
+  }
+}
+
+export type Summary = ReturnType<typeof summarise>
+export type RunSummary = ReturnType<typeof summariseRun>
+export type Rates = ReturnType<typeof ratesOf>
