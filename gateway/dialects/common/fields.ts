@@ -24,12 +24,12 @@ export const refused = (why: string, isHarmless: (value: unknown) => boolean = (
     .transform(() => undefined)
     .optional()
 
+export const noLogprobs = refused('log probabilities are not available')
+
 export const modelName = z.string().min(1)
 
 /** Zero and below mean "no limit" to llama.cpp, LM Studio and Ollama. */
 export const tokenLimit = optional(z.int().transform((limit) => (limit > 0 ? limit : undefined)))
-
-export const stopWords = optional(z.union([z.string().transform((word) => [word]), z.array(z.string())]))
 
 const EFFORTS = new Map<string, ChatSettings['think']>([
   ['none', false],

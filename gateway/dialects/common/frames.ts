@@ -6,3 +6,8 @@ export const dataFrame = (value: unknown) => `data: ${JSON.stringify(value)}\n\n
 export const openJson = (fields: object) => `${JSON.stringify(fields).slice(0, -1)},`
 
 export const unixTime = () => Math.floor(Date.now() / 1000)
+
+export const eventFrame = (type: string, fields?: object) => `event: ${type}\n${dataFrame({ type, ...fields })}`
+
+/** For a model's date, which engines don't tell us and clients require. */
+export const UNKNOWN_DATE = '1970-01-01T00:00:00Z'

@@ -1,16 +1,13 @@
 import { z } from 'zod'
-import type { Chat, Tool } from '../../../shared/chat.ts'
+import type { Chat } from '../../../shared/chat.ts'
 import { check } from '../../http/json.ts'
-import { effort, invalid, isObject, list, optional, paramsOf, refused, tokenLimit } from '../common/fields.ts'
-import { functionTool, toolFields } from '../common/tools.ts'
+import { effort, list, noLogprobs, optional, paramsOf, refused, tokenLimit } from '../common/fields.ts'
+import { allowedTools, choiceOf, readTools, toolFields } from '../common/tools.ts'
 import { readMessages } from './messages.ts'
-import { completionFields, noLogprobs, plainFormat, schemaFormat, schemaSpec } from './settings.ts'
+import { completionFields, plainFormat, schemaFormat, schemaSpec } from './settings.ts'
 
 const named = z.object({ function: z.object({ name: z.string() }) }).transform((choice) => choice.function)
-const allowed = z.object({ allowed_tools: z.object({ mode: z.enum(['auto', 'required']), tools: z.array(named) }) })
-const toolChoice = z.union([z.enum(['auto', 'none', 'required']), named, allowed], {
-  error: 'expected auto, none, required or a function',
-})
+const allowed = z.object({ allowed_tools: allowedTools(named) }).transform((choice) => choice.allowed_tools)
 
 const jsonSchemaFormat = z
   .object({ type: z.literal('json_schema'), json_schema: schemaSpec })
@@ -23,7 +20,7 @@ const request = z.looseObject({
   ...completionFields,
   messages: list,
   tools: optional(list),
-  tool_choice: optional(toolChoice),
+  tool_choice: choiceOf(named, allowed),
   parallel_tool_calls: optional(z.boolean()),
   response_format: optional(z.discriminatedUnion('type', [plainFormat, jsonSchemaFormat])),
   max_completion_tokens: tokenLimit,
@@ -35,22 +32,6 @@ const request = z.looseObject({
   functions: noFunctions,
   function_call: noFunctions,
 })
-
-function readTools(tools: unknown[] = []): Tool[] {
-  return tools.flatMap((tool, index) => {
-    if (!isObject(tool)) throw invalid(`tools.${index}`, 'expected an object')
-    return (tool.type ?? 'function') === 'function' ? functionTool(tool.function, `tools.${index}.function`) : []
-  })
-}
-
-/** Reads Chat Completions' list of tools, which Ollama's API shares. */
-export function chatTools(given?: unknown[], choice?: z.infer<typeof toolChoice>, parallelCalls?: boolean) {
-  const tools = readTools(given)
-  if (typeof choice !== 'object' || 'name' in choice) return toolFields(tools, choice, parallelCalls)
-  const names = new Set(choice.allowed_tools.tools.map(({ name }) => name))
-  const kept = tools.filter((tool) => names.has(tool.function.name))
-  return toolFields(kept, choice.allowed_tools.mode, parallelCalls)
-}
 
 export function readChatRequest(body: unknown): { chat: Chat; stream: boolean; withUsage: boolean } {
   const {
@@ -71,7 +52,7 @@ export function readChatRequest(body: unknown): { chat: Chat; stream: boolean; w
   const chat = {
     model,
     messages: readMessages(messages),
-    ...chatTools(tools, choice, parallelCalls),
+    ...toolFields(readTools(tools), choice, parallelCalls),
     format,
     maxTokens: maxCompletionTokens ?? maxTokens,
     think: reasoningEffort ?? think,

@@ -5,7 +5,6 @@ import { toolCall } from '../common/history.ts'
 import type { Dialect } from '../dialect.ts'
 import { readChatRequest } from './chat-request.ts'
 import { Chunks, fail, keepAlive, wholeCompletion } from './chunks.ts'
-import { openAiError } from './errors.ts'
 
 const callOf = (call: CallEvent) => toolCall(call.id, call.name, call.arguments)
 
@@ -47,7 +46,6 @@ function encoder(chunks: Chunks): (event: ChatEvent) => string {
 export const chatCompletions: Dialect = {
   name: 'chat',
   streamType: EVENT_STREAM,
-  error: openAiError,
   parse(body) {
     const { chat, stream, withUsage } = readChatRequest(body)
     const object = stream ? 'chat.completion.chunk' : 'chat.completion'

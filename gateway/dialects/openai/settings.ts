@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import type { ChatSettings } from '../../../shared/chat.ts'
-import { modelName, object, optional, refused, stopWords, tokenLimit } from '../common/fields.ts'
+import type { ChatSettings, JsonSchema } from '../../../shared/chat.ts'
+import { modelName, noLogprobs, object, optional, refused, tokenLimit } from '../common/fields.ts'
+import { stopWords } from '../common/shapes.ts'
 
 export const oneAnswer = refused('only one answer is written for a request', (count) => count === 1)
-export const noLogprobs = refused('log probabilities are not available')
 
 /** The fields that Chat Completions and Completions share. */
 export const completionFields = {
@@ -23,11 +23,19 @@ export const completionFields = {
 
 export const schemaSpec = z.object({ name: optional(z.string()), schema: object, strict: optional(z.boolean()) })
 
-export const schemaFormat = ({ name, schema, strict }: z.input<typeof schemaSpec>): ChatSettings['format'] => ({
+export const schemaFormat = ({
+  name,
+  schema,
+  strict,
+}: {
+  name?: string
+  schema: JsonSchema
+  strict?: boolean
+}): ChatSettings['format'] => ({
   type: 'schema',
   name: name || 'answer',
   schema,
-  strict: strict ?? undefined,
+  strict,
 })
 
 /** The formats that need no schema. */
