@@ -1,0 +1,115 @@
+// Built on node:http, which sets no time-outs, so a long prefill is safe. It also keeps the idle daemon small:
+// undici's WebAssembly parser alone takes about 20 MB.
+import http, { type IncomingMessage, type RequestOptions } from 'node:http'
+import https from 'node:https'
+import { urlToHttpOptions } from 'node:url'
+import type { z } from 'zod'
+import { onAbort } from '../../shared/abort.ts'
+import { Fault } from '../../shared/faults.ts'
+import { engineFault, parseReply } from './errors.ts'
+
+/** Below the five seconds after which most engines close an idle connection, so that no request meets that close. */
+const IDLE_CONNECTION_MS = 4000
+const PROBE_MS = 5000
+/** Characters of one whole reply, or of one line of a stream. */
+export const LONGEST_REPLY = 64 * 1024 * 1024
+
+export interface EngineAddress {
+  url: string
+  apiKey?: string
+}
+
+type Body = string | Uint8Array
+
+/** Kept-alive HTTP to one engine. */
+export class EngineClient {
+  /** Without `/v1` or a closing slash. */
+  readonly url: string
+  readonly #transport: typeof http | typeof https
+  readonly #agent: http.Agent
+  readonly #options: RequestOptions
+  readonly #basePath: string
+
+  constructor({ url, apiKey }: EngineAddress) {
+    const address = new URL(url)
+    const { hostname, port, auth } = urlToHttpOptions(address)
+    this.#basePath = address.pathname.replace(/(\/v1)?\/*$/, '')
+    this.url = address.origin + this.#basePath
+    this.#transport = address.protocol === 'https:' ? https : http
+    this.#agent = new this.#transport.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS })
+    const headers = { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) }
+    this.#options = { hostname, port, auth, headers, agent: this.#agent }
+  }
+
+  /** Resolves at the headers of a successful response. Without a body it is a GET. */
+  async open(path: string, body: Body | undefined, signal: AbortSignal): Promise<IncomingMessage> {
+    const response = await this.#send(path, body, signal)
+    if (response.statusCode === 200) return response
+    throw engineFault(jsonOrText(await readText(response)), response.statusCode)
+  }
+
+  async json<T>(path: string, body: object | undefined, signal: AbortSignal): Promise<T> {
+    return parseReply(await readText(await this.open(path, body && JSON.stringify(body), signal)))
+  }
+
+  /** A quick question, to which any status is an answer. */
+  async probe(path: string, body?: object) {
+    const response = await this.#send(path, body && JSON.stringify(body), AbortSignal.timeout(PROBE_MS))
+    return { status: response.statusCode, server: response.headers.server, body: jsonOrText(await readText(response)) }
+  }
+
+  /** Undefined if the engine answers with anything but that shape. */
+  async ask<T>(shape: z.ZodType<T>, path: string, body?: object): Promise<T | undefined> {
+    const answer = await this.probe(path, body)
+    return answer.status === 200 ? shape.safeParse(answer.body).data : undefined
+  }
+
+  close(): void {
+    this.#agent.destroy()
+  }
+
+  #send(path: string, body: Body | undefined, signal: AbortSignal): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      const options = { ...this.#options, path: this.#basePath + path, method: body ? 'POST' : 'GET' }
+      const request = this.#transport.request(options, (response) => resolve(response.setEncoding('utf8')))
+      const stopListening = onAbort(signal, () => request.destroy())
+      request.on('close', stopListening).on('error', (cause: NodeJS.ErrnoException) => {
+        const why = signal.aborted ? 'no answer in time' : cause.code
+        reject(new Fault('engine_unavailable', `The engine can't be reached (${why}).`, { cause }))
+      })
+      request.end(body)
+    })
+  }
+}
+
+/** Hands over the text of each read. Leaving early, by a throw in `take`, closes the connection. */
+export async function eachRead(response: IncomingMessage, take: (text: string) => Promise<void> | undefined) {
+  try {
+    for await (const text of response) {
+      const paused = take(text)
+      if (paused) await paused
+    }
+  } catch (cause) {
+    if (cause instanceof Fault) throw cause
+    throw new Fault((cause as NodeJS.ErrnoException).code ? 'incomplete' : 'engine_error', undefined, { cause })
+  }
+}
+
+export async function readText(response: IncomingMessage): Promise<string> {
+  let whole = ''
+  await eachRead(response, (text) => {
+    whole += text
+    if (whole.length > LONGEST_REPLY) throw tooLong()
+  })
+  return whole
+}
+
+export const tooLong = () => new Fault('engine_error', 'The engine sent more than 64 MB in one piece.')
+
+function jsonOrText(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return text
+  }
+}
