@@ -5,6 +5,8 @@ import { Fault } from '../shared/faults.ts'
 import { hashSecret } from '../shared/secrets.ts'
 import { JWT_AUDIENCE } from '../shared/tunnel/protocol.ts'
 
+const REMOTE_FILE = 'host.json'
+
 interface Stored {
   key: JWK
   hostId?: string
@@ -23,7 +25,7 @@ export class Identity {
     this.#stored = stored
   }
 
-  static async load(dataDir: string, fileName: string): Promise<Identity> {
+  static async load(dataDir: string, fileName = REMOTE_FILE): Promise<Identity> {
     const file = join(dataDir, fileName)
     if (existsSync(file)) {
       try {
@@ -38,6 +40,11 @@ export class Identity {
     // Saved before enrolling, or a crash in between would spend the token on a lost key.
     identity.#save()
     return identity
+  }
+
+  /** Where this machine has enrolled, if it has. */
+  static async gatewayOf(dataDir: string): Promise<string | undefined> {
+    return existsSync(join(dataDir, REMOTE_FILE)) ? (await Identity.load(dataDir)).gateway : undefined
   }
 
   get hostId(): string | undefined {

@@ -3,10 +3,12 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { build, transform } from 'esbuild'
 import { buildWeb } from './build-web.js'
+import { buildHanVariants } from './han-variants.js'
 
 const common = { bundle: true, format: 'esm', target: 'es2024', loader: { '.sql': 'text' }, logLevel: 'warning' }
 
 rmSync('dist', { recursive: true, force: true })
+await buildHanVariants()
 await Promise.all([
   build({
     ...common,

@@ -55,7 +55,11 @@ export class EngineClient {
   /** A quick question, to which any status is an answer. */
   async probe(path: string, body?: object) {
     const response = await this.#send(path, body && JSON.stringify(body), AbortSignal.timeout(PROBE_MS))
-    return { status: response.statusCode, server: response.headers.server, body: jsonOrText(await readText(response)) }
+    return {
+      status: response.statusCode,
+      server: response.headers.server?.toString(),
+      body: jsonOrText(await readText(response)),
+    }
   }
 
   /** Undefined if the engine answers with anything but that shape. */

@@ -1,34 +1,32 @@
 // Softens the parts of a JSON Schema that engines choke on. The gateway still checks answers against the original.
 import type { ChatSettings, JsonSchema, Tool } from '../../shared/chat.ts'
-
-const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions']
-const SCHEMA_LISTS = ['anyOf', 'oneOf', 'allOf', 'prefixItems']
-const SINGLE_SCHEMAS = ['items', 'additionalProperties', 'not']
+import { isObject } from '../../shared/json.ts'
+import { mapChildren } from '../../shared/schema/walk.ts'
 
 /** Classes such as \d, lookarounds, lazy repeats and inner anchors fail, disable the grammar or crash the server. */
 const BEYOND_GRAMMARS = /\\[^.\\[\]()|{}*+?]|\(\?|[*+?}]\?|(?<!\[)\^|\$/
 
 const fitsGrammar = (pattern: string) => /^\^.*\$$/.test(pattern) && !BEYOND_GRAMMARS.test(pattern.slice(1, -1))
 
-export const isObject = (value: unknown): value is JsonSchema =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
+const CLASSES: Record<string, string> = { d: '0-9', w: 'A-Za-z0-9_' }
+
+/** The same pattern without \d, \w and (?:, which are what most often keeps one from a grammar. */
+function spelledOut(pattern: string): string {
+  const inClass = (text: string) => text.replace(/\\(.)/g, (whole, letter: string) => CLASSES[letter] ?? whole)
+  return pattern.replace(/\\(.)|\[(?:\\.|[^\]\\])*\]|\(\?:/g, (part, letter?: string) => {
+    if (letter) return CLASSES[letter] ? `[${CLASSES[letter]}]` : part
+    return part === '(?:' ? '(' : inClass(part)
+  })
+}
 
 /** For engines built on llama.cpp's grammars. A pattern that they can't take moves into the description. */
 export function softened(schema: unknown): JsonSchema {
   if (!isObject(schema)) return {}
-  const soft = { ...schema }
+  const soft = mapChildren(schema, softened)
   const { pattern, description } = schema
-  if (typeof pattern === 'string' && !fitsGrammar(pattern)) {
-    soft.pattern = undefined
-    soft.description = `${description ?? ''} (pattern: ${pattern})`.trimStart()
-  }
-  for (const key of SCHEMA_MAPS) {
-    const map = schema[key]
-    if (isObject(map)) soft[key] = Object.fromEntries(Object.entries(map).map(([name, sub]) => [name, softened(sub)]))
-  }
-  for (const key of SCHEMA_LISTS) if (Array.isArray(schema[key])) soft[key] = schema[key].map(softened)
-  for (const key of SINGLE_SCHEMAS) if (isObject(schema[key])) soft[key] = softened(schema[key])
-  return soft
+  if (typeof pattern !== 'string') return soft
+  if (fitsGrammar(spelledOut(pattern))) return { ...soft, pattern: spelledOut(pattern) }
+  return { ...soft, pattern: undefined, description: `${description ?? ''} (pattern: ${pattern})`.trimStart() }
 }
 
 export const softenedTool = ({ type, function: tool }: Tool): Tool => ({

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import type { DaemonServerConfig } from '../../shared/config/tools.ts'
-import type { CallRequest, CallResult } from '../../shared/mcp/call.ts'
 import { ToolServer } from '../../shared/mcp/server.ts'
 import type { Endpoint } from '../../shared/mcp/session.ts'
+import type { ToolRequest, ToolResult } from '../../shared/tunnel/protocol.ts'
 import { folderState } from './folder-state.ts'
 import { expandHome, Roots } from './roots.ts'
 
@@ -32,11 +32,14 @@ export class HomeServer {
     })
   }
 
-  async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
+  async call(request: ToolRequest, signal: AbortSignal): Promise<ToolResult> {
     const roots = this.#roots
     const stray = await roots?.findStray(JSON.parse(request.arguments))
     if (stray !== undefined)
-      return { text: `${stray.slice(0, 200)} is outside the allowed folders: ${roots?.folders.join(', ')}`, failed: true }
+      return {
+        text: `${stray.slice(0, 200)} is outside the allowed folders: ${roots?.folders.join(', ')}`,
+        failed: true,
+      }
 
     const watched = request.watch && (await roots?.hold(request.watch)) ? expandHome(request.watch) : undefined
     const before = watched && (await folderState(watched))

@@ -1,11 +1,8 @@
-import { z } from 'zod'
 import type { DaemonConfig } from '../../shared/config/schema.ts'
 import { Fault } from '../../shared/faults.ts'
 import type { ToolServerInfo } from '../../shared/inventory.ts'
-import { type ToolRequest, type ToolResult, toolRequest } from '../../shared/tunnel/protocol.ts'
+import type { ToolRequest, ToolResult } from '../../shared/tunnel/protocol.ts'
 import { HomeServer } from './home-server.ts'
-
-const callRequest = toolRequest.extend({ maxChars: z.int().positive(), watch: z.string().optional() })
 
 export interface ToolServers {
   list(): ToolServerInfo[]
@@ -26,7 +23,7 @@ export function startToolServers(options: { config: DaemonConfig['daemon']; onCh
     async call(request, signal) {
       const home = homes.get(request.server)
       if (!home) throw new Fault('tool_unavailable', `This machine has no tool server named ${request.server}.`)
-      return home.call(callRequest.parse(request), signal)
+      return home.call(request, signal)
     },
     async close() {
       await Promise.all(servers.map((server) => server.close()))

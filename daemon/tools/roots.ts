@@ -3,7 +3,8 @@ import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-const PATH_KEY = /(path|file|file_?name|dir|directory|directories|folder|source|src|destination|dest|target|cwd|uri)s?$/i
+const PATH_KEY =
+  /(path|file|file_?name|dir|directory|directories|folder|source|src|destination|dest|target|cwd|uri)s?$/i
 
 export const expandHome = (path: string) => path.replace(/^~(?=$|[\\/])/, homedir)
 

@@ -1,7 +1,8 @@
 import { type ChatSettings, type Message, type Part, type ToolCall, textOf } from '../../../shared/chat.ts'
+import { argumentsObject } from '../../../shared/json.ts'
 import { safeParams } from '../params.ts'
 import { parsePrompt, textBeforeCursor } from '../prompt.ts'
-import { isObject, softened, softenedTool, toolsAllowed } from '../schemas.ts'
+import { softened, softenedTool, toolsAllowed } from '../schemas.ts'
 
 export function samplingOptions({ params, maxTokens }: ChatSettings) {
   const { stop, repetition_penalty, ...options } = safeParams(params)
@@ -50,12 +51,3 @@ const nativeCall = ({ id, function: call }: ToolCall) => ({
   id,
   function: { name: call.name, arguments: argumentsObject(call.arguments) },
 })
-
-/** Ollama takes only an object. Other text, such as a call that was cut off, is wrapped so that the model sees it. */
-function argumentsObject(text: string): object {
-  try {
-    const value = JSON.parse(text || '{}')
-    if (isObject(value)) return value
-  } catch {}
-  return { arguments: text }
-}

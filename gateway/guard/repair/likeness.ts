@@ -1,0 +1,14 @@
+/** The same for names that differ only in case and separators. */
+export const spelling = (name: string) => name.toLowerCase().replace(/[\s_.-]+/g, '')
+
+function pairsOf(text: string): Set<string> {
+  const letters = [...text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '')]
+  return new Set(letters.slice(1).map((letter, at) => letters[at] + letter))
+}
+
+/** From 0 to 1: the share of letter pairs that two texts have in common. It is only ever a reason to refuse. */
+export function likeness(a: string, b: string): number {
+  if (Math.max(a.length, b.length) > 8 * Math.min(a.length, b.length)) return 0
+  const [first, second] = [pairsOf(a), pairsOf(b)]
+  return (2 * first.intersection(second).size) / (first.size + second.size || 1)
+}

@@ -1,2 +1,0 @@
-/** Top-level keys. */
-export const accessKeys = {}

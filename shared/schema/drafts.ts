@@ -1,0 +1,81 @@
+// The validator's drafts, with the keywords replaced that are slow on large input or let wrong values pass.
+import {
+  type Draft,
+  draft04,
+  draft06,
+  draft07,
+  draft2019,
+  draft2020,
+  extendDraft,
+  type Keyword,
+  settings,
+} from 'json-schema-library'
+import { z } from 'zod'
+import { canonical } from '../json.ts'
+import { matcherOf } from './patterns.ts'
+
+// By default `_id` gets past `additionalProperties: false`.
+settings.propertyBlacklist = []
+
+const pattern: Keyword = {
+  id: 'pattern',
+  keyword: 'pattern',
+  addValidate: ({ schema }) => typeof schema.pattern === 'string',
+  validate: ({ node, data, pointer }) =>
+    typeof data === 'string' && !matcherOf(node.schema.pattern).test(data)
+      ? node.createError('pattern-error', { pointer, schema: node.schema, value: data }, '')
+      : undefined,
+}
+
+const uniqueItems: Keyword = {
+  id: 'uniqueItems',
+  keyword: 'uniqueItems',
+  addValidate: ({ schema }) => schema.uniqueItems === true,
+  validate: ({ node, data, pointer }) =>
+    Array.isArray(data) && new Set(data.map(canonical)).size < data.length
+      ? node.createError('unique-items-error', { pointer, schema: node.schema, value: data }, '')
+      : undefined,
+}
+
+function withSafePatterns(original: Keyword): Keyword {
+  return {
+    ...original,
+    parse(node) {
+      const errors = original.parse?.(node)
+      for (const each of node.patternProperties ?? []) each.pattern = matcherOf(each.name) as RegExp
+      return errors
+    },
+  }
+}
+
+type Format = Draft['formats'][string]
+
+const MORE_FORMATS = { uri: z.url(), ipv4: z.ipv4(), ipv6: z.ipv6(), hostname: z.hostname() }
+
+/** The library takes an empty string for a date or an address. */
+const textFormat =
+  (fits: (text: string, params: Parameters<Format>[0]) => boolean): Format =>
+  (params) => {
+    const { node, data, pointer } = params
+    if (typeof data !== 'string' || (data && fits(data, params))) return undefined
+    return node.createError('format-error', { pointer, schema: node.schema, value: data }, '')
+  }
+
+function mended(draft: Draft): Draft {
+  const own = ['date', 'date-time', 'time', 'duration', 'email', 'uuid', 'url'].map((name) => [
+    name,
+    textFormat((_, params) => !draft.formats[name]?.(params)),
+  ])
+  const more = Object.entries(MORE_FORMATS).map(([name, shape]) => [
+    name,
+    textFormat((text) => shape.safeParse(text).success),
+  ])
+  const patternProperties = draft.keywords.filter(({ keyword }) => keyword === 'patternProperties')
+  return extendDraft(draft, {
+    keywords: [pattern, uniqueItems, ...patternProperties.map(withSafePatterns)],
+    formats: Object.fromEntries([...own, ...more]),
+  })
+}
+
+/** The last one serves a schema that names none. */
+export const DRAFTS = [draft04, draft06, draft07, draft2019, draft2020].map(mended)
