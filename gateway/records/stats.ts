@@ -1,0 +1,52 @@
+import { HOUR_MS, type Records } from './index.ts'
+import { addTo, firstTokens, rowsOf, sumOf, type Tally } from './tally.ts'
+
+const MOST_POINTS = 60
+
+export type Stats = ReturnType<typeof statsOf>
+
+/** What the dashboard draws, for the last so many hours. */
+export function statsOf(records: Records, hours: number) {
+  const step = Math.ceil(hours / MOST_POINTS)
+  const steps = Array.from({ length: Math.ceil(hours / step) }, (): Tally => ({}))
+  const first = Math.floor(Date.now() / HOUR_MS) - steps.length * step + 1
+  for (const { hour, tally } of records.since(first)) addTo(steps[Math.floor((hour - first) / step)] ?? {}, tally)
+  const whole = steps.reduce(addTo, {})
+  return {
+    stepHours: step,
+    points: steps.map((tally, index) => ({ at: (first + index * step) * HOUR_MS, ...figuresOf(tally) })),
+    whole: figuresOf(whole),
+    cloudTokens: rowsOf(whole, 'cloud_tokens').map(({ labels: [userId = ''], value }) => ({ userId, tokens: value })),
+    repairs: rowsOf(whole, 'repairs').map(({ labels: [model = '', repair = ''], value }) => ({
+      model,
+      repair,
+      count: value,
+    })),
+  }
+}
+
+function figuresOf(tally: Tally) {
+  const chats = rowsOf(tally, 'requests').filter(({ labels: [, kind] }) => kind !== 'embed')
+  const timedMs = sumOf(rowsOf(tally, 'timed_ms'))
+  return {
+    local: sumOf(chats.filter(({ labels: [, , route] }) => route === 'local')),
+    cloud: sumOf(chats.filter(({ labels: [, , route] }) => route === 'cloud')),
+    failed: sumOf(chats.filter(({ labels: [, , , outcome] }) => outcome !== 'ok' && outcome !== 'cancelled')),
+    medianFirstTokenMs: quantile(tally, 0.5),
+    slowFirstTokenMs: quantile(tally, 0.95),
+    tokensPerSecond: timedMs ? Math.round((10_000 * sumOf(rowsOf(tally, 'timed_tokens'))) / timedMs) / 10 : null,
+  }
+}
+
+/** Interpolated within its bucket, as Prometheus does it. */
+function quantile(tally: Tally, share: number): number | null {
+  const buckets = firstTokens(tally)
+  const rank = (buckets.at(-1)?.within ?? 0) * share
+  const index = buckets.findIndex(({ within }) => within >= rank)
+  const [below = { bound: 0, within: 0 }, bucket] = [buckets[index - 1], buckets[index]]
+  if (!rank || !bucket) return null
+  if (bucket.bound === Infinity) return below.bound
+  return Math.round(
+    below.bound + ((bucket.bound - below.bound) * (rank - below.within)) / (bucket.within - below.within),
+  )
+}
