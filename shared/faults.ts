@@ -8,6 +8,7 @@ const FAULTS = {
   conflict: [409, false, 'That has already been done.'],
   expired: [410, false, 'That has expired or was already used.'],
   too_large: [413, false, 'The request is too large.'],
+  unfinished: [424, false, 'The assistant could not finish its work.'],
   rate_limited: [429, false, 'Too many requests.'],
   quota_exceeded: [429, false, "Today's allowance is used up."],
   cancelled: [499, false, 'The request was cancelled.'],

@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { accessKeys } from './access.ts'
 import { engineKeys } from './engines.ts'
 import { daemonToolKeys, gatewayToolKeys } from './tools.ts'
 import { count, duration, httpUrl } from './values.ts'
@@ -64,7 +63,7 @@ export const gatewayConfig = z.strictObject({
     })
     .prefault({}),
   models: z.record(z.string(), model).default({}).describe('Aliases, and settings for single models.'),
-  ...accessKeys,
+  keepRecords: duration.prefault('30d').describe('How long the request log and the charts go back.'),
   ...gatewayToolKeys,
 })
 

@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client'
-import { parseStructure } from './exact-json.ts'
+import { parseStructure } from '../json.ts'
 
 /** What the model sees of a result: its content, and nothing of the envelope. */
 export function contentOf({ content, structuredContent }: CallToolResult): string {

@@ -1,4 +1,4 @@
-import { parseStructure } from './exact-json.ts'
+import { parseStructure } from '../json.ts'
 
 /** Enough to hold the longest emoji sequence that may straddle a cut. */
 const LOOKAHEAD = 32

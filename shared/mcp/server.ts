@@ -1,7 +1,7 @@
 import { Fault, toFault } from '../faults.ts'
 import type { ToolInfo, ToolServerInfo } from '../inventory.ts'
 import { log } from '../log.ts'
-import type { CallRequest, CallResult } from './call.ts'
+import type { ToolRequest, ToolResult } from '../tunnel/protocol.ts'
 import { cutResult } from './cut.ts'
 import type { Endpoint, Session } from './session.ts'
 
@@ -54,7 +54,7 @@ export class ToolServer {
   }
 
   /** Throws `tool_unavailable` only if the call surely never started. */
-  async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
+  async call(request: ToolRequest, signal: AbortSignal): Promise<ToolResult> {
     const { text, failed } = await this.#send(request, signal).catch(async (error) => {
       if (toFault(error).code !== 'tool_unavailable' || !this.info.online) throw error
       // An HTTP server that has restarted turns the old session away. The check drops it, and the next one connects.
@@ -71,7 +71,7 @@ export class ToolServer {
     await this.#session?.close()
   }
 
-  async #send({ tool, arguments: text }: CallRequest, signal: AbortSignal): Promise<CallResult> {
+  async #send({ tool, arguments: text }: ToolRequest, signal: AbortSignal): Promise<ToolResult> {
     const { name, timeout } = this.#options
     if (!this.#session || !this.info.online)
       throw new Fault('tool_unavailable', `The tool server ${name} is not running.`)

@@ -12,10 +12,10 @@ import {
 import manifest from '../../package.json' with { type: 'json' }
 import { Fault, toFault } from '../faults.ts'
 import type { ToolInfo } from '../inventory.ts'
-import type { CallResult } from './call.ts'
+import { parseExact } from '../json.ts'
+import type { ToolResult } from '../tunnel/protocol.ts'
 import { contentOf } from './content.ts'
 import { startOf } from './cut.ts'
-import { parseExact } from './exact-json.ts'
 
 const MAX_TOOLS = 500
 const MAX_DESCRIPTION_CHARS = 4000
@@ -81,7 +81,7 @@ export class Session {
   }
 
   /** Throws `tool_unavailable` only if the call surely never started. */
-  async call(name: string, argumentsText: string, timeout: number, signal: AbortSignal): Promise<CallResult> {
+  async call(name: string, argumentsText: string, timeout: number, signal: AbortSignal): Promise<ToolResult> {
     const tool = this.#tools.get(name)
     if (!tool) return { text: `There is no longer a tool named ${name}.`, failed: true }
     const params = { name, arguments: parseExact(argumentsText) as Record<string, unknown> }

@@ -100,13 +100,26 @@ export const eventBatch: z.ZodType<ChatEvent[]> = z.array(
 export const embedSummary = z.object({ tokens, ms: z.number().nonnegative() })
 export const embedInputs = z.array(z.string())
 
-export const toolRequest = z.looseObject({ server: z.string(), tool: z.string(), arguments: z.string() })
-export const toolResult = z.looseObject({ text: z.string(), failed: z.boolean() })
+export const toolRequest = z.object({
+  server: z.string(),
+  tool: z.string(),
+  arguments: z.string(),
+  /** The result is cut where it arises, so that the tunnel carries only what the model will see. */
+  maxChars: z.int().positive(),
+  /** A folder to compare before and after the call. */
+  watch: z.string().optional(),
+})
+export const toolResult = z.object({
+  text: z.string(),
+  failed: z.boolean(),
+  /** Whether a file in the watched folder changed. Unset if that could not be checked. */
+  changed: z.boolean().optional(),
+})
 
 export const failure = z.object({ code: z.string(), message: z.string(), param: z.string().optional() })
 
 export type Operation = z.infer<typeof operation>
 export type ToGateway = z.infer<typeof toGateway>
 export type ToDaemon = z.infer<typeof toDaemon>
-export type ToolRequest = { server: string; tool: string; arguments: string }
-export type ToolResult = { text: string; failed: boolean }
+export type ToolRequest = z.infer<typeof toolRequest>
+export type ToolResult = z.infer<typeof toolResult>

@@ -1,0 +1,77 @@
+// A conversation of the web app. The gateway and the browser build an answer from the same events, in the same way.
+import { type ChatEvent, type FinishReason, type Report, reportOf, type Status } from './events.ts'
+
+/** The web app sends it with every request. */
+export const APP_HEADER = 'x-hearthgate-app'
+
+export interface ConversationInfo {
+  id: string
+  title: string
+  model: string
+  homeOnly: boolean
+  updatedAt: number
+}
+
+export interface Question {
+  role: 'user'
+  text: string
+  /** Ids. */
+  photos: string[]
+}
+
+export type ToolStep = Extract<Status, { state: 'tool' }> & { approvalId?: string }
+
+export interface Answer {
+  role: 'assistant'
+  model: string
+  text: string
+  reasoning: string
+  steps: ToolStep[]
+  /** What it waits for. */
+  status?: Status
+  report?: Partial<Report>
+  /** Unset while it is being written. */
+  end?: FinishReason | 'stopped' | 'error'
+  error?: string
+}
+
+export type Entry = Question | Answer
+
+export type AnswerEvent = ChatEvent | { type: 'broken'; end: 'stopped' | 'error'; error?: string }
+
+/** A line of an answer's live stream. The first has the answer so far. */
+export type LiveLine = { position?: number; answer?: Answer; events?: AnswerEvent[] }
+
+export function applied(answer: Answer, event: AnswerEvent): Answer {
+  switch (event.type) {
+    case 'text':
+    case 'reasoning':
+      return { ...answer, status: undefined, [event.type]: answer[event.type] + event.text }
+    case 'status':
+      return withStatus(answer, event.status)
+    case 'finish':
+      return { ...answer, status: undefined, end: event.reason, report: withRoute(answer, reportOf(event)) }
+    case 'broken':
+      return { ...answer, status: undefined, end: event.end, error: event.error }
+    default:
+      return answer
+  }
+}
+
+/** Once the cloud has written any of an answer, its label says so. */
+function withRoute({ report }: Answer, news: Partial<Report>): Partial<Report> {
+  return { ...report, ...news, ...(report?.route === 'cloud' && { route: report.route, reason: report.reason }) }
+}
+
+function withStatus(answer: Answer, status: Status): Answer {
+  const { steps } = answer
+  if (status.state === 'answering')
+    return { ...answer, report: withRoute(answer, { route: status.route, reason: status.reason }) }
+  if (status.state === 'approval') {
+    const asking = (step: ToolStep) => (step === steps.at(-1) ? { ...step, approvalId: status.id } : step)
+    return { ...answer, status, steps: steps.map(asking) }
+  }
+  if (status.state !== 'tool') return { ...answer, status }
+  const started = steps.findIndex((step) => step.id === status.id && step.result === undefined)
+  return { ...answer, status: undefined, steps: started < 0 ? [...steps, status] : steps.with(started, status) }
+}
