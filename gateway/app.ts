@@ -1,12 +1,13 @@
-import { type Context, Hono } from 'hono'
+import { type Context, Hono, type Next } from 'hono'
 import type { GatewayConfig } from '../shared/config/schema.ts'
 import { Fault } from '../shared/faults.ts'
 import { ENROL_PATH, VERSION_HEADER } from '../shared/tunnel/protocol.ts'
-import { accessRoutes, createAccess } from './access/index.ts'
+import { Access } from './access/index.ts'
+import { accessRoutes } from './access/routes.ts'
 import { adminRoutes } from './admin/index.ts'
-import { approvalRoutes, createAssistants } from './assistants/index.ts'
-import { backupRoutes } from './backup/index.ts'
-import { conversationRoutes } from './conversations/index.ts'
+import { Assistants } from './assistants/index.ts'
+import { assistantRoutes } from './assistants/routes.ts'
+import { conversationRoutes } from './conversations/routes.ts'
 import { dialectRoutes } from './dialects/index.ts'
 import { openAiError } from './dialects/openai/errors.ts'
 import { enrol } from './hosts/enrolment.ts'
@@ -15,7 +16,7 @@ import { faultResponse } from './http/errors.ts'
 import { readJson } from './http/json.ts'
 import { IMMUTABLE, PAGE_HEADERS } from './http/page-headers.ts'
 import { Inference } from './pipeline/inference.ts'
-import { createRecords } from './records/index.ts'
+import { Records } from './records/index.ts'
 import type { AppEnv, Services } from './services.ts'
 import { openDatabase, type SqlStorage } from './store/database.ts'
 
@@ -34,16 +35,16 @@ export interface Gateway {
   drain(limitMs: number): Promise<void>
 }
 
-const ROUTES = [dialectRoutes, approvalRoutes, accessRoutes, conversationRoutes, adminRoutes, backupRoutes]
+const ROUTES = [dialectRoutes, assistantRoutes, accessRoutes, conversationRoutes, adminRoutes]
 const API_PATH = /^\/(v1|api|admin\/api|app\/api|k|tunnel|metrics)(\/|$)/
 
 /** The whole gateway, for either runtime. A runtime adds storage, files and the daemons' WebSockets. */
 export async function createGateway({ config, adminKey, storage, asset }: GatewayDeps): Promise<Gateway> {
   const db = await openDatabase(storage)
   const hosts = new Hosts(db)
-  const access = await createAccess({ db, config, adminKey })
-  const records = createRecords({ db, config })
-  const assistants = createAssistants({ config, db, hosts, access })
+  const access = new Access(db, config, adminKey)
+  const records = new Records(db, config.keepRecords)
+  const assistants = new Assistants(config, db, hosts, access)
   const cloud = config.cloud && new (await import('./failover/cloud.ts')).Cloud(config.cloud)
   const parts = { config, db, hosts, access, records, assistants }
   const services: Services = { ...parts, inference: new Inference(parts, cloud) }
@@ -51,6 +52,7 @@ export async function createGateway({ config, adminKey, storage, asset }: Gatewa
   const app = new Hono<AppEnv>()
   app.get('/healthz', (c) => c.json({ status: 'ok' }))
   app.post(ENROL_PATH, async (c) => c.json(await enrol(hosts, c.req.header(VERSION_HEADER), await readJson(c))))
+  app.use('/app/api/*', uncached).use('/admin/api/*', uncached)
   for (const routes of ROUTES) app.route('/', routes(services))
   app.onError((error) => openAiFault(error))
   app.notFound(async (c) => {
@@ -66,11 +68,16 @@ export async function createGateway({ config, adminKey, storage, asset }: Gatewa
 
   async function drain(limitMs: number) {
     await services.inference.underway.drain(limitMs)
-    await assistants.close()
+    await assistants.servers.close()
     for (const part of [access, records, hosts]) part.flush()
   }
 
   return { app, hosts, drain }
+}
+
+async function uncached(c: Context, next: Next) {
+  await next()
+  if (!c.res.headers.has('cache-control')) c.res.headers.set('cache-control', 'no-store')
 }
 
 export const openAiFault = (error: unknown) => faultResponse(error, { error: openAiError })

@@ -17,4 +17,4 @@ export interface Services {
   inference: Inference
 }
 
-export type AppEnv = { Bindings: { connection: Connection }; Variables: { caller: Caller } }
+export type AppEnv = { Bindings: { connection: Connection }; Variables: { caller: Caller; isOwner?: true } }

@@ -2,7 +2,7 @@ import { Hono } from 'hono'
 import { z } from 'zod'
 import { Fault, toFault } from '../../shared/faults.ts'
 import { logFault } from '../../shared/log.ts'
-import { check, readJson } from '../http/json.ts'
+import { readBodyAs } from '../http/json.ts'
 import { openStream, type Stream } from '../http/stream.ts'
 import type { AppEnv, Services } from '../services.ts'
 import { PIECE_CHARACTERS } from './format.ts'
@@ -42,7 +42,7 @@ export function backupRoutes({ db, access, records, hosts }: Services): Hono<App
   }
 
   return new Hono<AppEnv>()
-    .get('/admin/api/backup', access.owner, (c) => {
+    .get('/backup', (c) => {
       if (backingUp) throw new Fault('conflict', 'Another backup is under way.')
       flush()
       const left = new AbortController()
@@ -54,16 +54,16 @@ export function backupRoutes({ db, access, records, hosts }: Services): Hono<App
       void send(stream, left.signal)
       return stream.response
     })
-    .put('/admin/api/restore/:upload', access.owner, async (c) => {
-      const { position, text } = check(piece, await readJson(c))
+    .put('/restore/:upload', async (c) => {
+      const { position, text } = await readBodyAs(c, piece)
       if (position === 0) dropAbandonedUploads(db)
       keepPiece(db, c.req.param('upload'), position, text)
       return c.json({ position })
     })
-    .post('/admin/api/restore/:upload', access.owner, async (c) => {
+    .post('/restore/:upload', async (c) => {
       const upload = c.req.param('upload')
       try {
-        const { skip } = check(restoreOptions, await readJson(c))
+        const { skip } = await readBodyAs(c, restoreOptions)
         // Or what is only in memory would later be written over the restored rows.
         flush()
         const rows = restore(db, linesOf(db, upload), skip)

@@ -23,6 +23,4 @@ export interface Dialect {
   streamType: string
   /** Throws a `bad_request` fault that names the field. */
   parse(body: unknown): Exchange
-  /** The body of an error response. */
-  error(fault: Fault): unknown
 }

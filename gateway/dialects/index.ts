@@ -15,7 +15,7 @@ export function dialectRoutes({ access, inference }: Services): Hono<AppEnv> {
   const endpoint = (api: Api, handler: Handler) => async (c: Context<AppEnv>, next: Next) => {
     if (api.onlyWithHeader && !c.req.header(api.onlyWithHeader)) return next()
     try {
-      c.set('caller', await access.authenticate(c, c.req.param('key')))
+      c.set('caller', await access.doors.authenticate(c, c.req.param('key')))
       return allowOrigin(c, await handler(c, inference))
     } catch (error) {
       return allowOrigin(c, faultResponse(error, api))

@@ -1,19 +1,17 @@
 import { eq } from 'drizzle-orm'
 import { newId } from '../../shared/chat.ts'
-import { Fault, toFault } from '../../shared/faults.ts'
+import { Fault } from '../../shared/faults.ts'
 import type { ToolServerInfo } from '../../shared/inventory.ts'
-import { logFault } from '../../shared/log.ts'
 import { hashSecret, newSecret } from '../../shared/secrets.ts'
 import type { ToolRequest, ToolResult } from '../../shared/tunnel/protocol.ts'
 import type { Database } from '../store/database.ts'
 import { hosts as table } from '../store/tables/hosts.ts'
+import { WriteBehind } from '../store/write-behind.ts'
 import { type HomeModel, Host, type HostRow } from './host.ts'
 import { toolOn } from './operations.ts'
 import { type HostView, viewOf } from './view.ts'
 
 export type { HostView, JobView } from './view.ts'
-
-const SAVE_SPEEDS_MS = 8000
 
 /** All enrolled machines, and the models that they offer. */
 export class Hosts {
@@ -21,7 +19,7 @@ export class Hosts {
   readonly #hosts = new Map<string, Host>()
   readonly #unsaved = new Set<Host>()
   #models = new Map<string, HomeModel[]>()
-  #saveTimer?: ReturnType<typeof setTimeout>
+  readonly #writer = new WriteBehind(() => this.#saveChanged())
 
   constructor(db: Database) {
     this.#db = db
@@ -101,24 +99,21 @@ export class Hosts {
   }
 
   flush(): void {
-    clearTimeout(this.#saveTimer)
-    this.#saveTimer = undefined
-    try {
-      for (const host of this.#unsaved) {
-        const { inventory, learnt, connectedAt } = host.row
-        this.update(host, { inventory, learnt, connectedAt })
-        this.#unsaved.delete(host)
-      }
-    } catch (error) {
-      // A full disk must not stop answers. The next change tries again.
-      logFault(toFault(error))
+    this.#writer.now()
+  }
+
+  #saveChanged(): void {
+    for (const host of this.#unsaved) {
+      const { inventory, learnt, connectedAt } = host.row
+      this.update(host, { inventory, learnt, connectedAt })
+      this.#unsaved.delete(host)
     }
   }
 
   #add(row: HostRow): void {
     const host: Host = new Host(row, (what) => {
       this.#unsaved.add(host)
-      if (what === 'learnt') this.#saveTimer ??= setTimeout(() => this.flush(), SAVE_SPEEDS_MS)
+      if (what === 'learnt') this.#writer.soon()
       else {
         this.#indexModels()
         this.flush()

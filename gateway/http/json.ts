@@ -14,7 +14,7 @@ let bytesInFlight = 0
 
 async function readBody(c: Context<AppEnv>): Promise<Uint8Array> {
   const { connection } = c.env
-  const limit = c.get('caller') ? MAX_BODY_BYTES : MAX_ANONYMOUS_BYTES
+  const limit = c.get('caller') || c.get('isOwner') ? MAX_BODY_BYTES : MAX_ANONYMOUS_BYTES
   if (Number(c.req.header('content-length')) > limit) throw bodyTooLarge(limit)
   const pieces: Uint8Array[] = []
   let size = 0
@@ -54,17 +54,19 @@ function closingQuote(text: string, opening: number): number {
   return text.length
 }
 
-export async function readJson(c: Context<AppEnv>): Promise<unknown> {
+export async function readJson(c: Context<AppEnv>, parse: (text: string) => unknown = JSON.parse): Promise<unknown> {
   const bytes = await readBody(c)
   try {
     const text = decoder.decode(bytes)
     checkNesting(text)
-    return JSON.parse(text)
+    return parse(text)
   } catch (error) {
     if (error instanceof Fault) throw error
     throw new Fault('bad_request', `The request body is not valid JSON: ${(error as Error).message}`)
   }
 }
+
+export const readBodyAs = async <T>(c: Context<AppEnv>, schema: z.ZodType<T>) => check(schema, await readJson(c))
 
 export function check<T>(schema: z.ZodType<T>, value: unknown): T {
   const result = schema.safeParse(value)

@@ -7,7 +7,10 @@ export function originOf(c: Context, { publicUrl }: GatewayConfig): string {
   if (publicUrl) return publicUrl.replace(/\/+$/, '')
   const { url } = c.req
   const origin = url.slice(0, url.indexOf('/', 'https://'.length))
-  return c.req.header('x-forwarded-proto') === 'https' ? origin.replace(/^http:/, 'https:') : origin
+  return isEncrypted(c) ? origin.replace(/^http:/, 'https:') : origin
 }
+
+export const isEncrypted = (c: Context) =>
+  c.req.url.startsWith('https:') || c.req.header('x-forwarded-proto') === 'https'
 
 export const clientAddress = (c: Context<AppEnv>) => c.env.connection.address

@@ -35,7 +35,7 @@ export function requestOptions(c: Context, exchange: Exchange): Omit<ChatOptions
     stream: exchange.stream,
     route: choice(c, 'x-hearthgate-route', ['local', 'cloud']),
     guard: choice(c, 'x-hearthgate-guard', ['on', 'off']) !== 'off',
-    interactive: choice(c, 'x-hearthgate-events', ['1', '0']) === '1',
+    interactive: choice(c, 'x-hearthgate-events', ['1', '0']) === '1' && exchange.stream,
     background: priority ? priority === 'background' : isChore(c, exchange),
     firstToken: budget(c),
   }

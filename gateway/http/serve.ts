@@ -6,13 +6,10 @@ import { logFault } from '../../shared/log.ts'
 import type { Dialect, Exchange } from '../dialects/dialect.ts'
 import type { Answer, Inference } from '../pipeline/inference.ts'
 import type { AppEnv } from '../services.ts'
-import { faultResponse, jsonResponse } from './errors.ts'
-import { readJson } from './json.ts'
+import { jsonResponse } from './errors.ts'
 import { originOf } from './origin.ts'
 import { requestOptions } from './request-options.ts'
 import { openStream, type Stream } from './stream.ts'
-
-export { faultResponse }
 
 const ROUTE_HEADER = 'x-hearthgate-route'
 /** A stream's headers wait this long for a first token, so that early failures get a real status. */
@@ -31,23 +28,21 @@ async function whileConnected<T>(c: Context<AppEnv>, work: (stop: AbortControlle
   }
 }
 
-export async function serveChat(c: Context<AppEnv>, inference: Inference, dialect: Dialect): Promise<Response> {
-  try {
-    const exchange = dialect.parse(await readJson(c))
-    const options = { ...requestOptions(c, exchange), api: dialect.name, origin: originOf(c, inference.config) }
-    return await new Promise<Response>((respond, refuse) => {
-      whileConnected(c, async (stop) => {
-        const answer = inference.chat(c.var.caller, exchange.chat, options, stop)
-        if (exchange.stream) return stream(c, dialect, exchange, answer, options.interactive === true, respond)
-        const reply = await collect(answer.events)
-        respond(
-          jsonResponse(exchange.reply(reply), { ...answer.headers, [ROUTE_HEADER]: reportOf(reply.finish).route }),
-        )
-      }).catch(refuse)
-    })
-  } catch (error) {
-    return faultResponse(error, dialect)
-  }
+export function serveChat(
+  c: Context<AppEnv>,
+  inference: Inference,
+  dialect: Dialect,
+  exchange: Exchange,
+): Promise<Response> {
+  const options = { ...requestOptions(c, exchange), api: dialect.name, origin: originOf(c, inference.config) }
+  return new Promise((respond, refuse) => {
+    whileConnected(c, async (stop) => {
+      const answer = inference.chat(c.var.caller, exchange.chat, options, stop)
+      if (exchange.stream) return stream(c, dialect, exchange, answer, options.interactive === true, respond)
+      const reply = await collect(answer.events)
+      respond(jsonResponse(exchange.reply(reply), { ...answer.headers, [ROUTE_HEADER]: reportOf(reply.finish).route }))
+    }).catch(refuse)
+  })
 }
 
 /** Calls `respond` at the first token or after the wait. A fault before that is thrown; a later one goes in band. */

@@ -18,6 +18,8 @@ export interface Stream {
   /** Returns a promise while the caller's buffer is full. */
   write(text: string): Promise<void> | undefined
   end(): void
+  /** Cuts it off, so that it can't pass for a finished one. */
+  destroy(): void
 }
 
 /** Keep-alives also matter to us: workerd notices a departed caller only at a write. */
@@ -61,5 +63,5 @@ export function openStream(c: Context<AppEnv>, { contentType, headers, keepAlive
   }
 
   connection.onClose(() => close(onClose))
-  return { response: sink.response, write, end: () => close(() => sink.end()) }
+  return { response: sink.response, write, end: () => close(() => sink.end()), destroy: () => close(sink.destroy) }
 }

@@ -92,7 +92,7 @@ export class Inference {
       interactive,
       places: target.places,
     })
-    const cloud = this.#cloudBackend(caller, target, guarded)
+    const cloud = this.#cloudBackend(caller, target, guarded, (tokens) => (tab.record.cloudTokens += tokens))
     const routed = (cloudFirst?: string): Backend => {
       if (!cloud) return labelled((each, signal) => visit.answer(each, signal), 'local', null)
       if (options.route === 'cloud') return labelled(cloud, 'cloud', 'pinned')
@@ -110,7 +110,7 @@ export class Inference {
         })
       : named(routed(), target.model)
 
-    const tab = new Tab(
+    const tab: Tab = new Tab(
       this.#services,
       caller,
       { api: options.api, kind, model: target.name },
@@ -149,13 +149,26 @@ export class Inference {
     }
   }
 
-  #cloudBackend(caller: Caller, { cloudModel, budget }: Target, guarded: boolean): Backend | undefined {
+  #cloudBackend(
+    caller: Caller,
+    { cloudModel, budget }: Target,
+    guarded: boolean,
+    onSpent: (tokens: number) => void,
+  ): Backend | undefined {
     const cloud = this.#cloud
     if (!cloud || !cloudModel) return undefined
     const { access } = this.#services
     const purse = {
       left: () => access.cloudAllowance(caller),
-      reserve: (tokens: number) => access.reserveCloud(caller, tokens),
+      reserve(tokens: number) {
+        const { settle } = access.meters.reserveCloud(caller.identity, tokens)
+        return {
+          settle(spent: number) {
+            settle(spent)
+            onSpent(spent)
+          },
+        }
+      },
     }
     const provider = named((chat, signal) => cloud.answer(chat, signal, purse, budget.stall), cloudModel)
     return guarded ? (chat, signal) => guard(provider, CLOUD_TARGET)(chat, signal) : provider

@@ -2,7 +2,7 @@ import { type ChatEvent, type FinishEvent, reportOf } from '../../shared/events.
 import { toFault } from '../../shared/faults.ts'
 import { estimateText } from '../../shared/tokens.ts'
 import type { Caller } from '../access/index.ts'
-import type { RequestRecord } from '../records/index.ts'
+import type { RequestRecord } from '../records/record.ts'
 import type { Services } from '../services.ts'
 
 /** One admitted request: what it has used so far, charged and recorded when it ends. */
@@ -44,6 +44,7 @@ export class Tab {
       totalMs: 0,
       promptTokens: 0,
       completionTokens: 0,
+      cloudTokens: 0,
       repairs: [],
       shed: 0,
     }

@@ -1,11 +1,7 @@
 import { z } from 'zod'
 import type { ChatSettings } from '../../../shared/chat.ts'
 import { Fault } from '../../../shared/faults.ts'
-
-export type JsonObject = Record<string, unknown>
-
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
+import { isObject, type JsonObject } from '../../../shared/json.ts'
 
 export const invalid = (param: string, problem: string) => new Fault('bad_request', `${param}: ${problem}`, { param })
 

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Chat, ChatSettings, Tool } from '../../../shared/chat.ts'
-import { invalid, isObject, optional } from './fields.ts'
+import { isObject } from '../../../shared/json.ts'
+import { invalid, optional } from './fields.ts'
 import { listOf } from './shapes.ts'
 
 type Named = { name: string }

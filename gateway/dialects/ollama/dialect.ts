@@ -1,6 +1,6 @@
 import { type CallEvent, type ChatEvent, type FinishEvent, type Reply, reportOf } from '../../../shared/events.ts'
 import type { Fault } from '../../../shared/faults.ts'
-import { argumentsObject } from '../common/exact-json.ts'
+import { argumentsObject } from '../../../shared/json.ts'
 import type { Dialect } from '../dialect.ts'
 import { type OllamaRequest, readChat, readGenerate } from './request.ts'
 

@@ -1,6 +1,8 @@
 // Checked by hand and mended in place: a history is long, and nearly always has the right shape already.
+
 import type { Message, Part, ToolCall } from '../../../shared/chat.ts'
-import { invalid, isObject, type JsonObject } from '../common/fields.ts'
+import { isObject, type JsonObject } from '../../../shared/json.ts'
+import { invalid } from '../common/fields.ts'
 import { imagePart, linkCalls, textPart, toolCall } from '../common/history.ts'
 
 const ROLES = new Set<unknown>(['system', 'user', 'assistant', 'tool'])

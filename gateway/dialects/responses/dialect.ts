@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../../shared/json.ts'
 import { inBlocks } from '../common/blocks.ts'
-import type { JsonObject } from '../common/fields.ts'
 import { EVENT_STREAM } from '../common/frames.ts'
 import type { Dialect } from '../dialect.ts'
 import { ResponseDraft } from './output.ts'

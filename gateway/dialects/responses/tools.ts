@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Tool } from '../../../shared/chat.ts'
-import { isObject, object, optional } from '../common/fields.ts'
+import { isObject } from '../../../shared/json.ts'
+import { object, optional } from '../common/fields.ts'
 import { byType, flat, listOf, skipped } from '../common/shapes.ts'
 import { functionTool, toolName } from '../common/tools.ts'
 
