@@ -1,5 +1,26 @@
-import { mkdirSync } from 'node:fs'
+import { cpSync, readFileSync, writeFileSync } from 'node:fs'
+import { basename } from 'node:path'
+import { build } from 'esbuild'
 
 export async function buildWeb(outdir) {
-  mkdirSync(outdir, { recursive: true })
+  const { metafile } = await build({
+    entryPoints: { app: 'web/main.tsx', style: 'web/style/index.css' },
+    outdir: `${outdir}/assets`,
+    entryNames: '[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    minify: true,
+    metafile: true,
+    format: 'esm',
+    // A grandparent's phone may be some years old.
+    target: ['safari16', 'chrome110', 'firefox115'],
+    logLevel: 'warning',
+  })
+  const built = (source) =>
+    `/assets/${basename(Object.keys(metafile.outputs).find((file) => metafile.outputs[file].entryPoint === source))}`
+  cpSync('web/public', outdir, { recursive: true })
+  const page = readFileSync('web/index.html', 'utf8')
+    .replace('./main.tsx', built('web/main.tsx'))
+    .replace('./style/index.css', built('web/style/index.css'))
+  writeFileSync(`${outdir}/index.html`, page)
 }

@@ -1,0 +1,98 @@
+import { useEffect, useState } from 'preact/hooks'
+import { me } from '../session.ts'
+import { TopBar } from '../sidebar.tsx'
+import { Dialog } from '../ui/dialog.tsx'
+import { Form } from '../ui/form.tsx'
+import { IconButton } from '../ui/icon.tsx'
+import { reporting } from '../ui/toast.tsx'
+import { Composer } from './composer.tsx'
+import { ModelPicker } from './picker.tsx'
+import { CONVERSATIONS, change, conversation, homeOnly, model, open, remove } from './store.ts'
+import { Thread } from './thread.tsx'
+
+function Options({ id, title }: { id: string; title: string }) {
+  const [shown, setShown] = useState(false)
+  const close = () => setShown(false)
+  return (
+    <>
+      <IconButton icon="more" label="Rename, export or delete" onClick={() => setShown(true)} />
+      {shown && (
+        <Dialog title="This chat" onClose={close}>
+          <Form inline submit="Rename" onSubmit={({ title }) => change({ title }).then(close)}>
+            <input name="title" required maxLength={200} aria-label="Title" defaultValue={title} />
+          </Form>
+          <div class="row">
+            <a class="button" href={`${CONVERSATIONS}/${id}/export`} download>
+              Export
+            </a>
+            <button
+              type="button"
+              class="danger"
+              onClick={() => confirm('Delete this chat for good?') && reporting(remove)()}
+            >
+              Delete
+            </button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  )
+}
+
+/** Says, before anything is sent, where it may go. */
+function whereItGoes(): string {
+  const { online, cloud } = model.value ?? {}
+  const mayLeave = cloud && !homeOnly.value
+  if (!model.value) return 'No home computer has offered a model yet.'
+  if (!online)
+    return mayLeave
+      ? `Home is offline, so ${me.value?.provider} will answer.`
+      : 'Home is offline, so there will be no answer for now.'
+  return mayLeave ? `If home is slow, ${me.value?.provider} may answer.` : 'Only the computer at home answers.'
+}
+
+export function ChatPage({ id }: { id?: string }) {
+  const shown = conversation.value?.id === id ? conversation.value : undefined
+  useEffect(() => {
+    if (!id || id !== conversation.value?.id) void open(id)
+  }, [id])
+  return (
+    <main>
+      <TopBar>
+        <ModelPicker />
+        {me.value?.provider && (
+          <label class="switch">
+            <input
+              type="checkbox"
+              role="switch"
+              aria-checked={homeOnly.value}
+              checked={homeOnly.value}
+              onChange={({ currentTarget }) =>
+                reporting(change)({ homeOnly: currentTarget.checked }).then(
+                  () => (currentTarget.checked = homeOnly.value),
+                )
+              }
+            />
+            Home only
+          </label>
+        )}
+        {shown && <Options id={shown.id} title={shown.title} />}
+      </TopBar>
+      {shown ? (
+        <Thread key={shown.id} />
+      ) : (
+        <div class="greeting">
+          {!id && (
+            <>
+              <img src="/icon.svg" alt="" />
+              <h1>Hello, {me.value?.name}</h1>
+              <p class="muted">Other members can't see your chats.</p>
+            </>
+          )}
+        </div>
+      )}
+      <Composer isReady={!id || Boolean(shown)} />
+      <p class="footnote">{whereItGoes()}</p>
+    </main>
+  )
+}

@@ -1,0 +1,35 @@
+import { useState } from 'preact/hooks'
+import type { Question } from '../../shared/conversation.ts'
+import { Dialog } from '../ui/dialog.tsx'
+import { Form } from '../ui/form.tsx'
+import { IconButton } from '../ui/icon.tsx'
+import { CONVERSATIONS, conversation, isWriting, make } from './store.ts'
+
+export function QuestionView({ question: { text, photos }, position }: { question: Question; position: number }) {
+  const [editing, setEditing] = useState(false)
+  const close = () => setEditing(false)
+  return (
+    <article class="question" aria-label="You">
+      <IconButton icon="edit" label="Edit" disabled={isWriting.value} onClick={() => setEditing(true)} />
+      <div class="bubble" dir="auto">
+        {photos.map((id) => (
+          <img
+            key={id}
+            src={`${CONVERSATIONS}/${conversation.value?.id}/photos/${id}`}
+            alt="What you attached"
+            loading="lazy"
+          />
+        ))}
+        {text}
+      </div>
+      {editing && (
+        <Dialog title="Edit your message" onClose={close}>
+          <Form submit="Send" onSubmit={({ text }) => make({ action: 'edit', position, text }).then(close)}>
+            <textarea name="text" rows={5} required={!photos.length} aria-label="Your message" defaultValue={text} />
+            <p class="muted">Everything after this message will be replaced.</p>
+          </Form>
+        </Dialog>
+      )}
+    </article>
+  )
+}

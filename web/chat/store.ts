@@ -1,0 +1,142 @@
+import { batch, computed, signal } from '@preact/signals'
+import { applied, type ConversationInfo, type Entry, type LiveLine } from '../../shared/conversation.ts'
+import { ApiError, api, send } from '../api.ts'
+import { go } from '../router.tsx'
+import { me } from '../session.ts'
+import { toast } from '../ui/toast.tsx'
+
+export const CONVERSATIONS = '/app/api/conversations'
+const RECONNECT_MS = 1500
+/** The gateway writes something every second, so a longer silence is a dead connection. */
+const SILENCE_MS = 6000
+
+export const conversation = signal<ConversationInfo | undefined>(undefined)
+export const entries = signal<Entry[]>([])
+export const homeOnly = signal(false)
+/** Changes whenever the list of conversations has. */
+export const listVersion = signal(0)
+
+const chosen = signal(localStorage.getItem('model'))
+export const chatModels = computed(() => me.value?.offered.filter(({ chat }) => chat) ?? [])
+export const model = computed(() => {
+  const all = chatModels.value
+  return (
+    all.find(({ name }) => name === chosen.value) ??
+    all.find(({ online, loaded }) => online && loaded) ??
+    all.find(({ online }) => online) ??
+    all[0]
+  )
+})
+
+export const isWriting = computed(() => {
+  const last = entries.value.at(-1)
+  return last?.role === 'assistant' && !last.end
+})
+
+export function choose(name: string): void {
+  chosen.value = name
+  localStorage.setItem('model', name)
+}
+
+/** Aborted when another conversation is opened, or the same one anew. */
+let viewing = new AbortController()
+
+function view(info: ConversationInfo | undefined, shown: Entry[]): void {
+  viewing.abort()
+  viewing = new AbortController()
+  batch(() => {
+    conversation.value = info
+    entries.value = shown
+    homeOnly.value = info?.homeOnly ?? false
+    if (info) chosen.value = info.model
+  })
+  if (info && isWriting.value) void follow(info.id, viewing.signal)
+}
+
+export async function open(id?: string): Promise<void> {
+  if (!id || id !== conversation.value?.id) view(undefined, [])
+  if (!id) return
+  const { signal } = viewing
+  try {
+    const loaded = await api<{ conversation: ConversationInfo; entries: Entry[] }>('GET', `${CONVERSATIONS}/${id}`)
+    if (!signal.aborted) view(loaded.conversation, loaded.entries)
+  } catch (error) {
+    if (signal.aborted || !(error instanceof ApiError)) return
+    if (error.status === 404) {
+      toast(error.message)
+      go('/', 'replaceState')
+    } else if (error.status !== 401) setTimeout(() => signal.aborted || open(id), RECONNECT_MS)
+  }
+}
+
+/** The answer goes on without us, so after any break the conversation is simply read again. */
+async function follow(id: string, signal: AbortSignal): Promise<void> {
+  const stop = new AbortController()
+  const abort = () => stop.abort()
+  signal.addEventListener('abort', abort)
+  let timer = setTimeout(abort, SILENCE_MS)
+  let pause = 0
+  try {
+    const { body } = await send('GET', `${CONVERSATIONS}/${id}/live`, undefined, stop.signal)
+    const reader = body?.pipeThrough(new TextDecoderStream()).getReader()
+    let unread = ''
+    for (let piece = await reader?.read(); piece?.value && !signal.aborted; piece = await reader?.read()) {
+      clearTimeout(timer)
+      timer = setTimeout(abort, SILENCE_MS)
+      const lines = (unread + piece.value).split('\n')
+      unread = lines.pop() ?? ''
+      batch(() => lines.map((line) => JSON.parse(line)).forEach(take))
+    }
+  } catch {
+    pause = RECONNECT_MS
+  }
+  clearTimeout(timer)
+  if (!signal.aborted && isWriting.value) setTimeout(() => signal.aborted || open(id), pause)
+}
+
+function take({ position, answer, events }: LiveLine): void {
+  const last = entries.value.at(-1)
+  if (answer) entries.value = [...entries.value.slice(0, position), answer]
+  else if (events && last?.role === 'assistant')
+    entries.value = [...entries.value.slice(0, -1), events.reduce(applied, last)]
+}
+
+export interface Move {
+  action: 'ask' | 'edit' | 'retry' | 'continue'
+  position: number
+  text?: string
+  photos?: string[]
+}
+
+export async function make(move: Move): Promise<void> {
+  const id = conversation.value?.id
+  const { signal } = viewing
+  const body = { ...move, model: model.value?.name ?? '', homeOnly: homeOnly.value }
+  const made = await api<{ conversation: ConversationInfo; added: Entry[] }>(
+    'POST',
+    id ? `${CONVERSATIONS}/${id}` : CONVERSATIONS,
+    body,
+  ).catch((error) => {
+    if (error.status === 409 && id && !signal.aborted) void open(id)
+    throw error
+  })
+  listVersion.value++
+  if (signal.aborted) return
+  view(made.conversation, [...entries.value.slice(0, move.position), ...made.added])
+  if (!id) go(`/c/${made.conversation.id}`, 'replaceState')
+}
+
+export async function change(fields: { title?: string; homeOnly?: boolean }): Promise<void> {
+  const id = conversation.value?.id
+  if (id) conversation.value = await api<ConversationInfo>('PATCH', `${CONVERSATIONS}/${id}`, fields)
+  homeOnly.value = fields.homeOnly ?? homeOnly.value
+  if (fields.title) listVersion.value++
+}
+
+export async function remove(): Promise<void> {
+  await api('DELETE', `${CONVERSATIONS}/${conversation.value?.id}`)
+  listVersion.value++
+  go('/', 'replaceState')
+}
+
+export const stop = () => api('POST', `${CONVERSATIONS}/${conversation.value?.id}/stop`)

@@ -1,0 +1,88 @@
+import { useEffect, useRef } from 'preact/hooks'
+import uPlot from 'uplot'
+
+const HEIGHT = 170
+
+interface ChartProps {
+  title: string
+  /** Milliseconds. */
+  times: number[]
+  /** `colour` names a CSS variable. */
+  series: { label: string; colour: string; values: (number | null)[] }[]
+  format(value: number): string
+}
+
+export function Chart({ title, times, series, format }: ChartProps) {
+  const ref = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    const holder = ref.current
+    if (!holder) return
+    const colourOf = (name: string) => () => getComputedStyle(holder).getPropertyValue(name)
+    const axis = { stroke: colourOf('--muted'), ticks: { show: false }, grid: { stroke: colourOf('--line'), width: 1 } }
+    const value = (_: uPlot, each: number | null) => (each === null ? '' : format(each))
+    const plot = new uPlot(
+      {
+        width: holder.clientWidth,
+        height: HEIGHT,
+        ms: 1,
+        cursor: { y: false, drag: { x: false } },
+        scales: { y: { range: (_, __, highest) => [0, Math.max(4, (highest ?? 0) * 1.1)] } },
+        axes: [
+          { ...axis, grid: { show: false }, size: 40 },
+          { ...axis, size: 56, space: 36, values: (_, ticks) => ticks.map(format) },
+        ],
+        series: [
+          {},
+          ...series.map(({ label, colour }) => ({
+            label,
+            value,
+            stroke: colourOf(colour),
+            width: 2,
+            points: { show: true, size: 4, fill: colourOf(colour) },
+          })),
+        ],
+      },
+      [times, ...series.map(({ values }) => values)],
+      holder,
+    )
+    const observer = new ResizeObserver(() => plot.setSize({ width: holder.clientWidth, height: HEIGHT }))
+    observer.observe(holder)
+    return () => {
+      observer.disconnect()
+      plot.destroy()
+    }
+  }, [JSON.stringify([times, series])])
+  return (
+    <section class="card">
+      <h2>{title}</h2>
+      <div ref={ref} class="chart" role="img" aria-label={`Chart: ${title}`} />
+    </section>
+  )
+}
+
+export function Bars({
+  title,
+  rows,
+  empty,
+}: {
+  title: string
+  rows: { label: string; value: number }[]
+  empty: string
+}) {
+  const sorted = [...rows].sort((a, b) => b.value - a.value)
+  return (
+    <section class="card">
+      <h2>{title}</h2>
+      {!rows.length && <p class="muted">{empty}</p>}
+      <div class="bars">
+        {sorted.map(({ label, value }, index) => (
+          <div key={index}>
+            <span>{label}</span>
+            <b>{value.toLocaleString()}</b>
+            <i style={{ width: `${(100 * value) / (sorted[0]?.value ?? 1)}%` }} />
+          </div>
+        ))}
+      </div>
+    </section>
+  )
+}

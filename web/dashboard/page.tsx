@@ -1,0 +1,41 @@
+import type { GatewayStatus } from '../../gateway/admin/status.ts'
+import { Link, path } from '../router.tsx'
+import { TopBar } from '../sidebar.tsx'
+import { useApi } from '../ui/loading.ts'
+import { Hosts } from './hosts.tsx'
+import { Requests, ToolRuns } from './logs.tsx'
+import { Overview } from './overview.tsx'
+import { People } from './people.tsx'
+
+const TABS = [
+  { to: '/dashboard', label: 'Overview', View: Overview },
+  { to: '/dashboard/hosts', label: 'Hosts', View: Hosts },
+  { to: '/dashboard/people', label: 'People', View: People },
+  { to: '/dashboard/requests', label: 'Requests', View: Requests },
+  { to: '/dashboard/tools', label: 'Tool runs', View: ToolRuns },
+]
+/** A page that is left open all day has to stay well within Cloudflare's 100,000 requests. */
+const QUEUE_REFRESH_MS = 3000
+const OTHER_REFRESH_MS = 60_000
+
+export function Page() {
+  const View = TABS.find(({ to }) => to === path.value)?.View ?? Overview
+  const everyMs = View === Hosts ? QUEUE_REFRESH_MS : OTHER_REFRESH_MS
+  const { value, reload } = useApi<GatewayStatus>('/admin/api/status', {
+    everyMs,
+    version: TABS.findIndex((tab) => tab.View === View),
+  })
+  return (
+    <main>
+      <TopBar title="Dashboard" />
+      <nav class="tabs" aria-label="Dashboard">
+        {TABS.map(({ to, label }) => (
+          <Link key={to} to={to}>
+            {label}
+          </Link>
+        ))}
+      </nav>
+      <div class="page wide">{value && <View status={value} onChange={reload} />}</div>
+    </main>
+  )
+}

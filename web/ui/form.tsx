@@ -1,0 +1,61 @@
+import type { ComponentChildren } from 'preact'
+import { useState } from 'preact/hooks'
+
+export type Fields = Record<string, string | undefined>
+
+interface FormProps {
+  submit: string
+  quiet?: boolean
+  inline?: boolean
+  onSubmit(fields: Fields, data: FormData): Promise<unknown>
+  children?: ComponentChildren
+}
+
+/** It can't be sent twice, and keeps what was typed if it fails. */
+export function Form({ submit, quiet, inline, onSubmit, children }: FormProps) {
+  const [state, setState] = useState<{ busy?: boolean; error?: string }>({})
+  async function send(form: HTMLFormElement) {
+    const data = new FormData(form)
+    setState({ busy: true })
+    try {
+      await onSubmit(Object.fromEntries(data) as Fields, data)
+      if (inline) form.reset()
+      setState({})
+    } catch (error) {
+      setState({ error: (error as Error).message })
+    }
+  }
+  return (
+    <form
+      class={inline ? 'form inline' : 'form'}
+      onSubmit={(event) => {
+        event.preventDefault()
+        void send(event.currentTarget)
+      }}
+    >
+      {children}
+      <button type="submit" class={quiet ? undefined : 'primary'} disabled={state.busy}>
+        {submit}
+      </button>
+      {state.error && (
+        <p class="error" role="alert">
+          {state.error}
+        </p>
+      )}
+    </form>
+  )
+}
+
+export const NameForm = ({
+  label,
+  submit,
+  onSubmit,
+}: {
+  label: string
+  submit: string
+  onSubmit(name: string): Promise<unknown>
+}) => (
+  <Form inline submit={submit} onSubmit={({ name = '' }) => onSubmit(name)}>
+    <input name="name" required maxLength={60} placeholder={label} aria-label={label} autocomplete="off" />
+  </Form>
+)

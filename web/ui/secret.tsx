@@ -1,0 +1,50 @@
+import { encode } from 'uqr'
+import type { Invitation } from '../../gateway/access/views.ts'
+import { Dialog } from './dialog.tsx'
+import { copy } from './toast.tsx'
+
+export interface Secret {
+  title: string
+  text: string
+  note: string
+  isLink?: boolean
+}
+
+export const asLink = (title: string, { link, expiresAt }: Invitation): Secret => ({
+  title,
+  text: link,
+  note: `Scan the code, or send the link. It works once, until ${new Date(expiresAt).toLocaleString()}.`,
+  isLink: true,
+})
+
+export const asKey = (name: string, key: string): Secret => ({
+  title: `Key: ${name}`,
+  text: key,
+  note: 'Copy it now. It is not shown again.',
+})
+
+function QrCode({ text }: { text: string }) {
+  const { size, data } = encode(text, { border: 3 })
+  const squares = data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : '')))
+  return (
+    <svg class="qr" viewBox={`0 0 ${size} ${size}`} role="img" aria-label="QR code of the link">
+      <path d={squares.join('')} />
+    </svg>
+  )
+}
+
+/** Something that is shown once, to be copied. */
+export function SecretDialog({ secret, onClose }: { secret?: Secret; onClose(): void }) {
+  if (!secret) return null
+  const { title, text, note, isLink } = secret
+  return (
+    <Dialog title={title} onClose={onClose}>
+      {isLink && <QrCode text={text} />}
+      <pre class="secret">{text}</pre>
+      <p class="muted">{note}</p>
+      <button type="button" class="primary" onClick={() => copy(text)}>
+        Copy
+      </button>
+    </Dialog>
+  )
+}
