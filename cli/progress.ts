@@ -1,9 +1,9 @@
-import { printable } from '../terminal.ts'
+import { printable } from './terminal.ts'
 
 const BAR_WIDTH = 24
 
 /** A bar on standard error. In a log it is a line at each tenth. */
-export function startProgress(total: number, doneBefore: number) {
+export function startProgress(total: number, doneBefore: number, opening: string) {
   const { stderr } = process
   const started = Date.now()
   let done = doneBefore
@@ -22,6 +22,6 @@ export function startProgress(total: number, doneBefore: number) {
     draw(`${secondsLeft < 100 ? `${secondsLeft} s` : `${Math.round(secondsLeft / 60)} min`} left  ${label}`)
   }
 
-  if (done < total) draw('waiting for the first reply')
+  if (done < total) draw(opening)
   return { advance, end: () => stderr.isTTY && stderr.write('\r\x1b[K') }
 }

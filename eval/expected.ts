@@ -1,9 +1,7 @@
 // An expected value is plain JSON, in which an object with one of the `$` keys below stands for several values.
 import { RE2JS } from 're2js'
 import { z } from 'zod'
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
+import { isObject } from '../shared/json.ts'
 
 const folded = (text: string) => text.normalize('NFKC').toLowerCase().trim().replace(/\s+/g, ' ')
 

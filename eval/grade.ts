@@ -1,7 +1,8 @@
 import type { Tool } from '../shared/chat.ts'
+import { isObject, tryParse } from '../shared/json.ts'
 import { checkAgainst } from '../shared/schema/validate.ts'
-import { isObject, pairUp, wrongKeys } from './expected.ts'
-import { type Call, parseJson, type Reply } from './reply.ts'
+import { pairUp, wrongKeys } from './expected.ts'
+import type { Call, Reply } from './reply.ts'
 import { type ExpectedCall, needsTool, type Question } from './suites/suite.ts'
 
 /** A reply reaches a stage only through the ones before it. */
@@ -84,7 +85,7 @@ function isPartOf(calls: Call[], wanted: ExpectedCall[]): boolean {
 function problemsOf(call: Call, tools: Tool[]): { kind: string; message: string }[] {
   const tool = toolOf(call, tools)
   if (!tool) return [{ kind: 'unknown tool', message: `${call.name} is not a tool` }]
-  const values = parseJson(call.arguments)
+  const values = tryParse(call.arguments)
   if (!isObject(values)) return [{ kind: 'bad JSON', message: 'the arguments are not a JSON object' }]
   return checkAgainst(tool.parameters ?? {}, values)
 }

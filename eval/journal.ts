@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import { appendFileSync, existsSync, readFileSync } from 'node:fs'
-import { isObject } from './expected.ts'
-import { parseJson, type Reply } from './reply.ts'
+import { isObject, tryParse } from '../shared/json.ts'
+import type { Reply } from './reply.ts'
 
 export interface Entry {
   reply: Reply
@@ -19,7 +19,7 @@ export class Journal {
     const text = existsSync(file) ? readFileSync(file, 'utf8') : ''
     // A run that was killed may leave half a line. That trial is asked again.
     if (text && !text.endsWith('\n')) appendFileSync(file, '\n')
-    for (const line of text.split('\n').map(parseJson))
+    for (const line of text.split('\n').map((line) => tryParse(line)))
       if (isObject(line) && isObject(line.reply)) this.#entries.set(line.digest, line as unknown as Entry)
   }
 

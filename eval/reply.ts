@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { tryParse } from '../shared/json.ts'
 
 const MAX_RAW_LENGTH = 64 * 1024
 
@@ -59,16 +60,8 @@ const completion = z
   })
   .catch({})
 
-export function parseJson(json: string): unknown {
-  try {
-    return JSON.parse(json)
-  } catch {
-    return undefined
-  }
-}
-
 export function parseReply(status: number, body: string, ms: number): Reply {
-  const { choices, usage, error, hearthgate } = completion.parse(parseJson(body))
+  const { choices, usage, error, hearthgate } = completion.parse(tryParse(body))
   const { message, finish_reason: finish } = choices?.[0] ?? {}
   const failed = status !== 200 || !message
   // A server that has already sent its headers reports a failure under 200.

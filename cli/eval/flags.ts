@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import { apiBase } from '../../eval/endpoint.ts'
 import type { Plan, Side } from '../../eval/plan.ts'
-import { parseJson } from '../../eval/reply.ts'
 import { loadSuite, narrow } from '../../eval/suites/load.ts'
 import type { Suite } from '../../eval/suites/suite.ts'
 import { count, duration, httpUrl } from '../../shared/config/values.ts'
 import { Fault } from '../../shared/faults.ts'
+import { tryParse } from '../../shared/json.ts'
 
 const MAX_TRIALS = 100_000
 const DAY_MS = 86_400_000
@@ -20,7 +20,7 @@ const key = z
   .trim()
   .regex(/^[ -~]*$/, 'a key has only plain ASCII characters')
 
-const evalFlags = z.object({
+export const evalFlags = z.object({
   baseUrl: httpUrl.transform(apiBase),
   model: z.array(z.string()),
   suite: z.string(),
@@ -38,7 +38,7 @@ const evalFlags = z.object({
   maxTokens: number.pipe(count),
   extra: z
     .string()
-    .transform(parseJson)
+    .transform((text) => tryParse(text))
     .pipe(z.record(z.string(), z.unknown(), 'write a JSON object'))
     .optional(),
   timeout: duration.refine((ms) => ms >= 1 && ms <= DAY_MS, 'write a time between 1ms and 1d'),
@@ -48,14 +48,6 @@ const evalFlags = z.object({
 })
 
 type EvalFlags = z.output<typeof evalFlags>
-
-export function readFlags(given: unknown): EvalFlags {
-  const { data, error } = evalFlags.safeParse(given)
-  if (!error) return data
-  const [issue] = error.issues
-  const flag = String(issue?.path[0]).replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)
-  throw new Fault('setup', `--${flag}: ${issue?.message}`)
-}
 
 export function planOf(flags: EvalFlags): Plan {
   const suite = narrow(loadSuite(flags.suite, flags.answers), flags)

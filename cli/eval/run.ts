@@ -7,14 +7,15 @@ import { pageReport } from '../../eval/report/page.ts'
 import { textReport } from '../../eval/report/text.ts'
 import { summarise } from '../../eval/summary.ts'
 import { Fault } from '../../shared/faults.ts'
+import { readFlags } from '../flags.ts'
+import { startProgress } from '../progress.ts'
 import { printable } from '../terminal.ts'
-import { planOf, readFlags } from './flags.ts'
-import { startProgress } from './progress.ts'
+import { evalFlags, planOf } from './flags.ts'
 
 const INTERRUPTED = 130
 
 export async function runEval(given: unknown): Promise<void> {
-  const flags = readFlags(given)
+  const flags = readFlags(evalFlags, given)
   const plan = planOf(flags)
   try {
     mkdirSync(flags.out, { recursive: true })
@@ -37,7 +38,7 @@ async function measure(measurement: Measurement, { suite, trials, setups }: Plan
   if (done) console.error(printable(`Resuming: ${done} of ${total} replies are in ${folder} already.`))
   const stop = new AbortController()
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort())
-  const progress = startProgress(total, done)
+  const progress = startProgress(total, done, 'waiting for the first reply')
   try {
     await measurement.complete(stop.signal, progress.advance)
   } catch (error) {

@@ -1,5 +1,10 @@
 import type { Command } from 'commander'
 
+export interface ServeFlags {
+  config?: string
+  listen?: string
+}
+
 export interface DaemonFlags {
   config?: string
   gateway?: string
@@ -10,10 +15,12 @@ export function addServeCommands(program: Command): void {
   program
     .command('up')
     .description('run the gateway and the daemon in one process')
+    .option('--listen <host:port>', 'overrides listen')
     .action(async (_, command: Command) => (await import('./up.ts')).runUp(command.optsWithGlobals()))
   program
     .command('gateway')
     .description('run the gateway alone')
+    .option('--listen <host:port>', 'overrides listen')
     .action(async (_, command: Command) => (await import('./gateway.ts')).runGateway(command.optsWithGlobals()))
   program
     .command('daemon')

@@ -12,7 +12,7 @@ export async function runDaemon(flags: DaemonFlags): Promise<void> {
   if (flags.gateway && !/^(http|ws)s?:/.test(URL.parse(flags.gateway)?.protocol ?? ''))
     throw new Fault('setup', '--gateway: write an address that starts with https://')
   startLogging()
-  const identity = await Identity.load(config.dataDir, 'host.json')
+  const identity = await Identity.load(config.dataDir)
   config.daemon.gateway = flags.gateway ?? config.daemon.gateway ?? identity.gateway
   config.daemon.token = flags.token ?? config.daemon.token
   const daemon = await startDaemon(config, identity)

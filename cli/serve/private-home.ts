@@ -16,12 +16,8 @@ export async function startPrivateHome({ engineUrl, apiKey }: { engineUrl: strin
   })
   const gateway = await openGateway(config)
   const daemon = await startOwnDaemon(gateway, config)
-  const response = await fetch(`${gateway.url}/admin/api/users`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${gateway.adminKey}`, 'content-type': 'application/json' },
-    body: JSON.stringify({ name: 'eval', requestsPerMinute: 1_000_000, concurrent: 1000 }),
-  })
-  const { key } = (await response.json()) as { key: string }
+  const user = { name: 'eval', requestsPerMinute: 1_000_000, concurrent: 1000 }
+  const { key } = await gateway.admin.request<{ key: string }>('POST', '/admin/api/users', user)
 
   async function stop() {
     await gateway.stop()

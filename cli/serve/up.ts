@@ -5,17 +5,18 @@ import { welcomeOwner } from '../admin/welcome.ts'
 import { loadConfig } from '../config-file.ts'
 import { ensureEngine } from '../first-run/index.ts'
 import { printable } from '../terminal.ts'
-import { openGateway } from './gateway.ts'
+import type { ServeFlags } from './commands.ts'
+import { openGateway, withListenFlag } from './gateway.ts'
 import { runUntilStopped } from './lifetime.ts'
 import { startOwnDaemon } from './own-daemon.ts'
 
-export async function runUp(flags: { config?: string }): Promise<void> {
-  const config = loadConfig(wholeConfig, flags.config)
+export async function runUp(flags: ServeFlags): Promise<void> {
+  const config = withListenFlag(loadConfig(wholeConfig, flags.config), flags)
   startLogging('warning')
   const gateway = await openGateway(config)
   const engine = await ensureEngine(config)
   const daemon = await startOwnDaemon(gateway, config)
-  const owner = await welcomeOwner(gateway.url, gateway.adminKey, config.dataDir)
+  const owner = await welcomeOwner(gateway.admin, config.dataDir)
   console.log(printable(greeting(config.publicUrl?.replace(/\/+$/, '') ?? gateway.url, owner, gateway.hosts)))
 
   await runUntilStopped(async () => {

@@ -1,10 +1,11 @@
 // Reads the single-turn files of the Berkeley Function Calling Leaderboard, from the first release to version 4.
+
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { z } from 'zod'
 import type { JsonSchema, Message, Tool } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
-import { isObject } from '../expected.ts'
+import { isObject } from '../../shared/json.ts'
 import { type Line, readLines } from './json-lines.ts'
 import { messages, toolFunction } from './own-format.ts'
 import { type ExpectedCall, type Question, typeOf, UNSTATED } from './suite.ts'

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Message, Tool } from '../../shared/chat.ts'
-import { isObject, mistakeIn } from '../expected.ts'
+import { isObject } from '../../shared/json.ts'
+import { mistakeIn } from '../expected.ts'
 import type { Line } from './json-lines.ts'
 import { type Question, typeOf, UNSTATED } from './suite.ts'
 

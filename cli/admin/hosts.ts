@@ -1,0 +1,58 @@
+import type { GatewayStatus } from '../../gateway/admin/status.ts'
+import type { HostView } from '../../gateway/hosts/view.ts'
+import { table } from '../terminal.ts'
+import { adminClient, named } from './client.ts'
+import type { GatewayFlags } from './options.ts'
+import { amount, show } from './output.ts'
+
+const HOSTS = '/admin/api/hosts'
+
+export const joinCommand = (url: string, token: string) =>
+  `Run this on the machine with the GPU:\n\n  hearthgate daemon --gateway ${url} --token ${token}`
+
+function hostTable(hosts: HostView[]): string {
+  if (!hosts.length) return 'There is no host yet: run "hearthgate hosts add NAME".'
+  const rows = hosts.map(({ name, online, enrolled, engines, queue }) => [
+    name,
+    online ? 'online' : enrolled ? 'offline' : 'not enrolled',
+    `${queue.running.length} running, ${queue.waiting.length} waiting`,
+    engines.flatMap(({ models }) => models.map((model) => model.name)).join(', '),
+  ])
+  return table([['HOST', 'STATE', 'QUEUE', 'MODELS'], ...rows])
+}
+
+export async function listHosts(flags: GatewayFlags): Promise<void> {
+  const hosts = await adminClient(flags).list<HostView>(HOSTS)
+  show(flags, { data: hosts }, hostTable(hosts))
+}
+
+export async function addHost(name: string, flags: GatewayFlags): Promise<void> {
+  const admin = adminClient(flags)
+  const made = await admin.request<{ token: string }>('POST', HOSTS, { name })
+  show(flags, made, joinCommand(admin.url, made.token))
+}
+
+export async function removeHost(name: string, flags: GatewayFlags): Promise<void> {
+  const admin = adminClient(flags)
+  const { id } = named(await admin.list<HostView>(HOSTS), name, 'host')
+  await admin.request('DELETE', `${HOSTS}/${id}`)
+  show(flags, { id }, `Removed ${name}.`)
+}
+
+export async function status(flags: GatewayFlags): Promise<void> {
+  const admin = adminClient(flags)
+  const all = await admin.request<GatewayStatus>('GET', '/admin/api/status?probe=1')
+  const { cloud, toolServers } = all
+  const facts = table([
+    ['Gateway', `${admin.url} (${all.version})`],
+    ['People', Object.keys(all.people).length],
+    [
+      'Cloud',
+      cloud
+        ? `${cloud.model} at ${cloud.provider}: ${amount(cloud.tokensToday)} of ${amount(cloud.tokensPerDay)} tokens today`
+        : 'off',
+    ],
+    ['Tools', toolServers.map(({ name, online }) => (online ? name : `${name} (down)`)).join(', ') || 'none'],
+  ])
+  show(flags, all, `${facts}\n\n${hostTable(all.hosts)}`)
+}

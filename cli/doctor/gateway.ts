@@ -1,0 +1,105 @@
+import { isNamed } from '../../daemon/engines/driver.ts'
+import type { GatewayStatus } from '../../gateway/admin/status.ts'
+import { serverOf } from '../../gateway/assistants/offer.ts'
+import { Cloud } from '../../gateway/failover/cloud.ts'
+import type { HostView } from '../../gateway/hosts/view.ts'
+import manifest from '../../package.json' with { type: 'json' }
+import type { GatewayConfig } from '../../shared/config/schema.ts'
+import { collect } from '../../shared/events.ts'
+import { GatewayClient, locateGateway } from '../admin/client.ts'
+import type { GatewayFlags } from '../admin/options.ts'
+import { knownAdminKey } from '../data-dir.ts'
+import { type Finding, fail, ok, warn } from './finding.ts'
+
+const CLOUD_MS = 60_000
+
+export async function* checkGateway(flags: GatewayFlags, config: GatewayConfig): AsyncGenerator<Finding> {
+  const { url, dataDir } = locateGateway(flags)
+  const key = knownAdminKey(dataDir)
+  const client = new GatewayClient(url, key ?? 'none')
+  try {
+    await client.request('GET', '/healthz')
+  } catch (error) {
+    return yield fail('gateway', (error as Error).message, 'Start the gateway, or check its address.')
+  }
+  yield ok('gateway', `answers at ${client.url}`)
+  const status = key && (await client.request<GatewayStatus>('GET', '/admin/api/status?probe=1').catch(() => undefined))
+  const setKey = "Set HEARTHGATE_ADMIN_KEY to the gateway's admin key."
+  if (!status)
+    return yield (key ? fail : warn)(
+      'admin key',
+      `it is ${key ? 'refused' : 'not here'}, so the tunnel and tools can't be checked`,
+      setKey,
+    )
+  if (status.version !== manifest.version)
+    yield warn('gateway', `it runs ${status.version}, and this is ${manifest.version}`, 'Update the older one.')
+  if (!status.hosts.length)
+    yield fail(
+      'tunnel',
+      'no host has been added',
+      'Run "hearthgate hosts add NAME", and then the command that it prints.',
+    )
+  yield* status.hosts.map(checkHost)
+  for (const { name, online, tools } of status.toolServers)
+    yield online
+      ? ok('tool server', `${name} offers ${tools.length} tools`)
+      : fail(
+          'tool server',
+          `${name} is not running`,
+          'Its error is in the log of the daemon or gateway that runs it. Check its command or url.',
+        )
+  yield* checkAssistants(status, config)
+}
+
+function checkHost({ name, enrolled, online, engines }: HostView): Finding {
+  if (!enrolled)
+    return warn(
+      'tunnel',
+      `${name} has never connected`,
+      `Run "hearthgate daemon" there with its token, or "hearthgate hosts remove ${name}".`,
+    )
+  if (!online)
+    return fail(
+      'tunnel',
+      `${name} is offline`,
+      'Wake it and start "hearthgate daemon". docs/operations.md says how to keep it awake.',
+    )
+  if (!engines.some((engine) => engine.online))
+    return fail('tunnel', `${name} is connected, but has no engine running`, 'Start Ollama or another engine there.')
+  return ok('tunnel', `${name} is connected`)
+}
+
+function* checkAssistants(
+  { assistants, hosts, toolServers }: GatewayStatus,
+  config: GatewayConfig,
+): Generator<Finding> {
+  const models = hosts.flatMap(({ engines }) => engines.flatMap((engine) => engine.models.map(({ name }) => name)))
+  for (const { name, model, tools } of assistants) {
+    if (!models.some((each) => isNamed(each, config.models[model]?.model ?? model)))
+      yield fail(
+        'assistant',
+        `${name} needs the model ${model}, which no host has`,
+        `Get it, or change assistants.${name}.model.`,
+      )
+    for (const server of new Set(tools.map(serverOf)))
+      if (!toolServers.some((each) => each.name === server))
+        yield fail(
+          'assistant',
+          `${name} needs the tool server ${server}, which nobody runs`,
+          `Add ${server} under daemon.mcpServers.`,
+        )
+  }
+}
+
+/** Sends the provider one word, since some answer a mere listing whatever the key. */
+export async function checkCloud({ cloud }: GatewayConfig): Promise<Finding> {
+  if (!cloud) return ok('cloud', 'off, so nothing goes to a provider')
+  const chat = { model: cloud.model, messages: [{ role: 'user' as const, content: 'Hi' }], maxTokens: 16, params: {} }
+  const purse = { left: () => Infinity, reserve: () => ({ settle() {} }) }
+  try {
+    await collect(new Cloud(cloud).answer(chat, AbortSignal.timeout(CLOUD_MS), purse, CLOUD_MS))
+    return ok('cloud', `${cloud.model} at ${new URL(cloud.baseUrl).host} answered "Hi"`)
+  } catch (error) {
+    return fail('cloud', (error as Error).message, 'Check cloud.baseUrl, cloud.apiKey and cloud.model.')
+  }
+}

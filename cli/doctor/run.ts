@@ -1,0 +1,40 @@
+import { Identity } from '../../daemon/identity.ts'
+import { wholeConfig } from '../../shared/config/schema.ts'
+import type { GatewayFlags } from '../admin/options.ts'
+import { findConfigFile, loadConfig } from '../config-file.ts'
+import { readNote } from '../data-dir.ts'
+import { printable } from '../terminal.ts'
+import { checkEngines } from './engines.ts'
+import { type Finding, fail, ok } from './finding.ts'
+import { checkCloud, checkGateway } from './gateway.ts'
+
+type Flags = GatewayFlags & { model?: string }
+
+async function* findings(flags: Flags): AsyncGenerator<Finding> {
+  let config: ReturnType<typeof wholeConfig.parse>
+  try {
+    config = loadConfig(wholeConfig, flags.config)
+  } catch (error) {
+    return yield fail('config', (error as Error).message, 'Correct that, and run doctor again.')
+  }
+  yield ok('config', findConfigFile(flags.config) ?? 'no file, so the defaults')
+  const dialled = config.daemon.gateway ?? (await Identity.gatewayOf(config.dataDir))
+  const url = flags.url ?? readNote(config.dataDir, 'gateway.url') ?? dialled?.replace(/^ws/, 'http')
+  yield* checkGateway({ ...flags, url }, config)
+  yield await checkCloud(config)
+  yield* checkEngines(config.daemon, config.budget, flags.model)
+}
+
+export async function runDoctor(flags: Flags): Promise<void> {
+  const all: Finding[] = []
+  for await (const finding of findings(flags)) {
+    const { level, check, message, fix } = finding
+    all.push(finding)
+    if (!flags.json)
+      console.log(
+        printable(`${level.padEnd(5)} ${check.padEnd(13)} ${message}${fix ? `\n${' '.repeat(20)}Fix: ${fix}` : ''}`),
+      )
+  }
+  if (flags.json) console.log(printable(JSON.stringify({ findings: all }, null, 2)))
+  if (all.some(({ level }) => level === 'fail')) process.exitCode = 1
+}
