@@ -4,7 +4,7 @@ import type { ToolSpec } from './toolbox.ts'
 
 /** Why the model is asked again. */
 export interface Complaint {
-  /** What the next reply must be. */
+  /** What the next reply is to be. Calls may still be declined, unless `tool_choice` forbids it. */
   wants: 'calls' | 'text' | 'format' | 'anything'
   /** For the report. */
   code: string
@@ -27,7 +27,7 @@ export function badCalls(problems: string[], details: Partial<Complaint> = {}): 
   return {
     wants: 'calls',
     code: 'invalid_call',
-    ask: `That tool call was not run: ${listed}. Make the corrected call now, with values from my request.`,
+    ask: `That tool call was not run: ${listed}. Call it again, corrected, with values from my request. Don't make a value up: if my request lacks one, or needs no tool, tell me so.`,
     failure: { code: 'invalid_tool_call', message: `The model did not make a valid tool call: ${listed}.` },
     ...details,
   }
@@ -53,9 +53,9 @@ export const FORBIDDEN_CALL: Complaint = {
 }
 
 export const lostCall = (said: string, isSure: boolean): Complaint => ({
-  wants: 'anything',
+  wants: 'calls',
   code: 'swallowed_call',
-  ask: 'Your tool call did not arrive. If you need a tool, call it again, with its exact name and valid JSON arguments. Otherwise answer me.',
+  ask: 'That reply was lost. Reply to my request again. If one of your tools fits it, call that by its exact name. If none does, answer in words.',
   said,
   failure: isSure
     ? { code: 'invalid_tool_call', message: "The engine kept dropping the model's tool call." }

@@ -112,9 +112,7 @@ export class Judge {
     this.#earlier = calls
     const tools = bad.flatMap(({ tool }) => tool ?? [])
     const problems = bad.flatMap(({ problem }) => problem ?? [])
-    // A model that made up a tool may have no use for the real ones, so it is not forced to pick one.
-    const details =
-      tools.length === bad.length ? { tools: [...new Set(tools)], count: bad.length } : { wants: 'anything' as const }
+    const details = tools.length === bad.length && { tools: [...new Set(tools)], count: bad.length }
     return { complaint: complaints.badCalls(problems, { calls: bad.map(({ call }) => call), ...details }) }
   }
 

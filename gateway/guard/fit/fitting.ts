@@ -6,7 +6,7 @@ import type { Complaint } from '../complaint.ts'
 import type { ToolSpec } from '../toolbox.ts'
 import { shed } from './context.ts'
 import { envelopeFormat } from './envelope.ts'
-import { type CallStyle, HOW_TO_CALL, toolGuide, withInstruction, withoutToolRole, writeCalls } from './prompted.ts'
+import { type CallStyle, howToReply, toolGuide, withInstruction, withoutToolRole, writeCalls } from './prompted.ts'
 import { inlined, restatedTool } from './schemas.ts'
 
 const ANSWER_ROOM = 1024
@@ -40,6 +40,12 @@ export class Fitting {
 
   get prompted(): boolean {
     return !this.#abilities.tools
+  }
+
+  /** A model that is forced to call makes up what it doesn't know. */
+  get #mayDecline(): boolean {
+    const { toolChoice = 'auto' } = this.#chat
+    return toolChoice === 'auto'
   }
 
   get #callable(): ToolSpec[] {
@@ -102,7 +108,7 @@ export class Fitting {
       this.repairs.add('tool_role')
     }
     if (guided) {
-      messages = withInstruction(messages, toolGuide(callable, style))
+      messages = withInstruction(messages, toolGuide(callable, style, this.#mayDecline))
       this.repairs.add('prompted_tools')
     }
     // A grammar for the answer would leave no room for a call.
@@ -117,9 +123,8 @@ export class Fitting {
 
     const chat: Chat = { ...rest, messages, format: sendsFormat ? format : undefined }
     if (enveloped) {
-      const mayDecline = !insists && (!toolChoice || toolChoice === 'auto')
       const count = parallelCalls === false ? 1 : complaint?.count
-      chat.format = envelopeFormat(complaint?.tools ?? callable, { count, mayDecline })
+      chat.format = envelopeFormat(complaint?.tools ?? callable, { count, mayDecline: this.#mayDecline })
     }
     if (tools && !this.prompted && (callable.length || !complaint)) {
       chat.tools = stripsConstraints ? tools.map(restatedTool) : tools
@@ -134,7 +139,7 @@ export class Fitting {
   #followUp({ said, calls, ask, wants }: Complaint, style: CallStyle, explainsStyle: boolean): Message[] {
     const written = calls?.length ? writeCalls(calls, style) : ''
     const quote = `${said ?? ''}\n${written}`.trim().slice(0, LONGEST_QUOTE).toWellFormed()
-    const how = explainsStyle && wants === 'calls' ? `\n${HOW_TO_CALL[style]}` : ''
+    const how = explainsStyle && wants === 'calls' ? `\n${howToReply(style, this.#mayDecline)}` : ''
     return [
       { role: 'assistant', content: quote || '(no reply)' },
       { role: 'user', content: ask + how },

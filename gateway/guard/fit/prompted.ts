@@ -7,7 +7,7 @@ import { inlined } from './schemas.ts'
 /** How the model is told to write calls: in tags, or as the object that a grammar holds it to. */
 export type CallStyle = 'tags' | 'envelope'
 
-export const HOW_TO_CALL: Record<CallStyle, string> = {
+const HOW_TO_CALL: Record<CallStyle, string> = {
   tags: 'To use a tool, reply with this, once for each call:\n<tool_call>{"name": "TOOL", "arguments": {...}}</tool_call>',
   envelope:
     'To use tools, reply with JSON, one entry for each call: {"tool_calls": [{"name": "TOOL", "arguments": {...}}]}',
@@ -17,11 +17,14 @@ const HOW_TO_DECLINE: Record<CallStyle, string> = {
   envelope: 'If no tool is needed, or you have its result, reply with JSON: {"answer": "your reply to the user"}',
 }
 
-export function toolGuide(tools: ToolSpec[], style: CallStyle): string {
+export const howToReply = (style: CallStyle, mayDecline: boolean) =>
+  mayDecline ? `${HOW_TO_CALL[style]}\n${HOW_TO_DECLINE[style]}` : HOW_TO_CALL[style]
+
+export function toolGuide(tools: ToolSpec[], style: CallStyle, mayDecline: boolean): string {
   const lines = tools.map((tool) =>
     JSON.stringify({ name: tool.name, description: tool.description, parameters: inlined(schemaOf(tool)) }),
   )
-  return `You have these tools:\n${lines.join('\n')}\n\n${HOW_TO_CALL[style]}\n${HOW_TO_DECLINE[style]}`
+  return `You have these tools:\n${lines.join('\n')}\n\n${howToReply(style, mayDecline)}`
 }
 
 export function writeCalls(calls: ToolCall['function'][], style: CallStyle): string {
