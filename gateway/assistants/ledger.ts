@@ -29,8 +29,13 @@ export class Ledger {
   /** Why this call is not to be run, if it isn't. A write that worked may change what others give. */
   repeatOf(tool: Offered, text: string): Outcome | undefined {
     const lastWrite = this.#lines.findLastIndex((line) => isWrite(line) && line.state === 'ok')
+    // A step that is due again, such as a save after one more write, is no repeat.
+    const isDue = fits(this.#done?.steps[this.#stepsReached] ?? [], tool)
     const own = this.#lines.filter(
-      (line, index) => line.tool === tool && (index > lastWrite || (isWrite(line) && line.state !== 'failed')),
+      (line, index) =>
+        line.tool === tool &&
+        (index > lastWrite ||
+          (isWrite(line) && line.state !== 'failed' && !(isDue && line.state === 'ok' && index < lastWrite))),
     )
     if (own.some((line) => line.arguments === text))
       return { state: 'repeat', text: 'Not run: you already made this very call, and its result is above.' }
@@ -58,22 +63,23 @@ export class Ledger {
     return this.#missingStep() ?? this.#failedWrite()
   }
 
+  get #stepsReached(): number {
+    const steps = this.#done?.steps ?? []
+    let reached = 0
+    for (const line of this.#lines.filter(({ state }) => state === 'ok')) {
+      if (fits(steps[reached] ?? [], line.tool)) reached++
+      // A write after the save needs another save.
+      else if (isWrite(line))
+        reached = Math.min(reached, steps.findLastIndex((step) => fits(step, line.tool)) + 1 || reached)
+    }
+    return reached
+  }
+
   #missingStep(): string | undefined {
     const done = this.#done
     if (!done || (done.when === 'writing' && !this.#lines.some(isWrite))) return undefined
     const succeeded = this.#lines.filter(({ state }) => state === 'ok')
-    const fits = (step: string[], { tool }: Line) =>
-      step.some((glob) => matches(glob, tool.info.name) || matches(glob, tool.name))
-    let reached = 0
-    for (const line of succeeded) {
-      if (fits(done.steps[reached] ?? [], line)) reached++
-      // A write after the save needs another save.
-      else
-        reached = Math.min(
-          reached,
-          done.steps.findLastIndex((step) => isWrite(line) && fits(step, line)) + 1 || reached,
-        )
-    }
+    const reached = this.#stepsReached
     const [step, before] = [done.steps[reached], done.steps[reached - 1]].map((each) => each?.join(' or '))
     if (step) return `no call of ${step} has succeeded${before ? ` after ${before}` : ''}`
     if (!done.changed || succeeded.some(({ changed }) => changed)) return undefined
@@ -88,5 +94,8 @@ export class Ledger {
     return failed && `${failed.tool.name} failed and was not redone`
   }
 }
+
+const fits = (step: string[], { info, name }: Offered) =>
+  step.some((glob) => matches(glob, info.name) || matches(glob, name))
 
 const isWrite = ({ tool }: Line) => !tool.info.readOnly

@@ -29,6 +29,8 @@ export class Runner {
   readonly #assistant: string
   readonly #config: AssistantConfig
   readonly #turnStart = Date.now()
+  /** Within a turn, the ledger decides what may run again. */
+  readonly #ownRuns = new Set<number>()
 
   constructor(workshop: Workshop, caller: Caller, assistant: string, config: AssistantConfig) {
     this.#workshop = workshop
@@ -47,7 +49,7 @@ export class Runner {
     signal.throwIfAborted()
     if (!access.mayUseTools(caller, asked.server))
       return { state: 'refused', text: 'Not run: the user may no longer use this tool.' }
-    const earlier = fingerprint && runs.earlier(fingerprint, this.#turnStart)
+    const earlier = fingerprint && runs.earlier(fingerprint, this.#turnStart).find(({ id }) => !this.#ownRuns.has(id))
     if (earlier)
       return earlier.outcome === 'ok'
         ? { state: 'ok', text: 'This very call has already been run, with success, so it was not run again.' }
@@ -72,6 +74,7 @@ export class Runner {
       outcome: 'unknown',
     } as const
     const id = runs.begin(run, () => once && approvals.useUp(once))
+    this.#ownRuns.add(id)
     const started = performance.now()
     const outcome = await this.#call(tool, text, signal, once)
     runs.end(id, outcome.state, Math.round(performance.now() - started))

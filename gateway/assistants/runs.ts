@@ -38,11 +38,11 @@ export class Runs {
     tryWrite(() => this.#db.update(table).set({ outcome, ms }).where(eq(table.id, id)).run())
   }
 
-  /** The same call, if it may have had its effect and the person had no whole answer before `turnStart`. */
-  earlier(fingerprint: string, turnStart: number): ToolRun | undefined {
+  /** Runs of the same call that may have had their effect, and for which the person had no whole answer before `turnStart`. */
+  earlier(fingerprint: string, turnStart: number): ToolRun[] {
     const unanswered = or(isNull(table.closedAt), gt(table.closedAt, turnStart))
     const same = and(this.#recent, eq(table.fingerprint, fingerprint), ne(table.outcome, 'failed'), unanswered)
-    return this.#db.select().from(table).where(same).get()
+    return this.#db.select().from(table).where(same).all()
   }
 
   /** The person has had a whole answer, so their next call is a new one. */

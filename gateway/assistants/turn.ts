@@ -10,7 +10,7 @@ import {
   reportOf,
   type Usage,
 } from '../../shared/events.ts'
-import { Fault } from '../../shared/faults.ts'
+import { Fault, toFault } from '../../shared/faults.ts'
 import type { Caller } from '../access/index.ts'
 import { toolCall } from '../dialects/common/history.ts'
 import { Ledger } from './ledger.ts'
@@ -61,6 +61,23 @@ export class Turn {
   }
 
   async *run(asked: Chat, offered: Offered[], signal: AbortSignal): AsyncGenerator<ChatEvent[]> {
+    try {
+      yield* this.#rounds(asked, offered, signal)
+    } catch (error) {
+      // The person has to hear of it even if the machine that would have said so is the one that was lost.
+      if (!this.#doubts.length) throw error
+      const { code, message, details } = toFault(error)
+      throw code === 'unfinished' ? error : new Fault(code, [message, ...this.#doubts].join(' '), details)
+    }
+  }
+
+  get #doubts(): string[] {
+    return this.#ledger.uncertain.map(
+      (tool) => `It is not known whether ${tool} took effect. Please check before you ask again.`,
+    )
+  }
+
+  async *#rounds(asked: Chat, offered: Offered[], signal: AbortSignal): AsyncGenerator<ChatEvent[]> {
     const { caller, interactive, origin, context } = this.#options
     const { approvals, runs } = this.#workshop
     const ledger = this.#ledger
@@ -102,9 +119,7 @@ export class Turn {
         this.#report.repairs.push('sent_back')
         continue
       }
-      const notices = ledger.uncertain.map(
-        (tool) => `It is not known whether ${tool} took effect. Please check before you ask again.`,
-      )
+      const notices = this.#doubts
       if (missing) notices.push(`This is not done: ${missing}.`)
       const ending = this.#ending(chat, reply, notices)
       if (!reply.calls.length) runs.close(caller.identity, this.#name)

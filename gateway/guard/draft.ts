@@ -1,8 +1,6 @@
 import { append, type CallEvent, type ChatEvent, type FinishEvent } from '../../shared/events.ts'
 import type { Conversation } from './conversation.ts'
-import { EnvelopeReader } from './fit/envelope.ts'
-import { Cursor } from './text/cursor.ts'
-import { jsonForm } from './text/forms/json.ts'
+import { callsInEnvelope, EnvelopeReader } from './fit/envelope.ts'
 import type { Rescue } from './text/intent.ts'
 import { ReasoningSplitter } from './text/reasoning.ts'
 import { Scanner } from './text/scanner.ts'
@@ -74,9 +72,8 @@ export class Draft {
 
   #end(): void {
     const rest = this.#envelope?.rest
-    if (rest && /^\s*\{\s*"tool_calls"/.test(rest)) {
-      const cursor = new Cursor(rest.trim())
-      const calls = cursor.attempt(() => jsonForm(cursor, this.#tools, true)) ?? []
+    const calls = rest && callsInEnvelope(rest, this.#tools)
+    if (calls) {
       this.rescue = { ...NOTHING, verbatim: rest, calls, marked: true, broken: !calls.length }
     } else if (this.#scanner) {
       // An engine may ignore the grammar, and the reply is then read like any other.

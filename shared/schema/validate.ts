@@ -11,7 +11,8 @@ export interface Issue {
 }
 
 /** References can make a small schema take exponential time. */
-const MAX_STEPS = 300_000
+const FREE_STEPS = 5000
+const STEPS_A_CHARACTER = 2
 const MAX_ISSUES = 8
 const SHOWN_CHARACTERS = 60
 
@@ -35,18 +36,25 @@ function compiled(schema: JsonSchema): SchemaNode {
   return node
 }
 
-/** The validator adds an entry for each step that it takes. */
-class Steps extends Array<ValidationPath[number]> {
-  override push(step: ValidationPath[number]): number {
-    if (this.length > MAX_STEPS) throw new RangeError('too many steps')
-    return super.push(step)
+/** The validator adds an entry to its path for each step that it takes. */
+function limitedPath(value: unknown): ValidationPath {
+  const path: ValidationPath = []
+  let forSize: number | undefined
+  path.push = (step) => {
+    if (path.length > FREE_STEPS) {
+      forSize ??= STEPS_A_CHARACTER * JSON.stringify(value).length
+      if (path.length > FREE_STEPS + forSize) throw new RangeError('too many steps')
+    }
+    path[path.length] = step
+    return path.length
   }
+  return path
 }
 
 /** Empty if the value fits. A value that can't be checked does not fit. */
 export function checkAgainst(schema: JsonSchema, value: unknown): Issue[] {
   try {
-    return compiled(schema).validate(value, '#', new Steps()).errors.slice(0, MAX_ISSUES).map(issueOf)
+    return compiled(schema).validate(value, '#', limitedPath(value)).errors.slice(0, MAX_ISSUES).map(issueOf)
   } catch {
     return [{ kind: 'schema', message: 'the value is too complex to check, or the schema is broken' }]
   }

@@ -95,7 +95,7 @@ function simulatedHost(id, slots, random) {
 
 test.each([1, 2, 3])('every request ends exactly once and no slot leaks (seed %i)', async (seed) => {
   vi.useFakeTimers()
-  const numbers = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 50_021 })
+  const numbers = await Array.fromAsync(await fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 50_021 }))
   let drawn = 0
   const random = (below) => numbers[drawn++ % numbers.length] % below
   const machines = [simulatedHost('one', 1, random), simulatedHost('two', 2, random)]

@@ -54,3 +54,31 @@ export class Client {
 }
 
 export const asking = (content: string) => ({ model: MODEL, messages: [{ role: 'user' as const, content }] })
+
+/** Reads a Chat Completions stream to its end. `error` is what the SDK would throw. */
+export async function streamed(
+  client: Client,
+  question: string,
+  fields: object = {},
+  options: object = {},
+  onChunk = (_) => {},
+) {
+  const result = { text: '', statuses: [], report: undefined, finish: undefined, error: undefined }
+  try {
+    for await (const chunk of await client.openai.chat.completions.create(
+      { ...asking(question), stream: true, ...fields },
+      options,
+    )) {
+      result.text += chunk.choices[0]?.delta.content ?? ''
+      result.finish = chunk.choices[0]?.finish_reason ?? result.finish
+      if (chunk.hearthgate?.status) result.statuses.push(chunk.hearthgate.status)
+      else result.report = chunk.hearthgate ?? result.report
+      await onChunk(chunk)
+    }
+  } catch (error) {
+    result.error = error
+  }
+  return result
+}
+
+export const WITH_EVENTS = { headers: { 'x-hearthgate-events': '1' } }

@@ -1,11 +1,16 @@
-// Under a grammar the whole reply is one JSON object: {"tool_calls": [...]}, or {"answer": ...} to decline.
+// Under a grammar the whole reply is one JSON object: {"call": ...}, {"several": [...]}, or {"answer": ...} to decline.
+// A single call has a form of its own because a tiny model, once inside a list, goes on to call every tool it has.
 import type { ChatSettings, JsonSchema } from '../../../shared/chat.ts'
 import { tryParse } from '../../../shared/json.ts'
 import { schemaOf } from '../calls.ts'
-import type { ToolSpec } from '../toolbox.ts'
+import { Cursor } from '../text/cursor.ts'
+import type { WrittenCall } from '../text/forms/form.ts'
+import { jsonForm } from '../text/forms/json.ts'
+import type { Toolbox, ToolSpec } from '../toolbox.ts'
 import { inlined } from './schemas.ts'
 
 const MOST_CALLS = 8
+const CALLS_START = /^\s*\{\s*"(call|several)"\s*:\s*/
 const ANSWER_START = /^\s*\{\s*"answer"\s*:\s*"/
 const LONGEST_START = 64
 /** Whole characters of a JSON string. Half of a surrogate pair waits for the other. */
@@ -24,9 +29,19 @@ export function envelopeFormat(
 ): ChatSettings['format'] {
   const each = tools.map((tool) => holding({ name: { enum: [tool.name] }, arguments: inlined(schemaOf(tool)) }))
   const items = each.length === 1 ? each[0] : { anyOf: each }
-  const calls = holding({ tool_calls: { type: 'array', items, minItems: count ?? 1, maxItems: count ?? MOST_CALLS } })
-  const schema = mayDecline ? { anyOf: [calls, holding({ answer: { type: 'string' } })] } : calls
-  return { type: 'schema', name: 'reply', schema }
+  const forms = [
+    (count ?? 1) === 1 && holding({ call: items }),
+    count !== 1 && holding({ several: { type: 'array', items, minItems: count ?? 2, maxItems: count ?? MOST_CALLS } }),
+    mayDecline && holding({ answer: { type: 'string' } }),
+  ]
+  return { type: 'schema', name: 'reply', schema: { anyOf: forms.filter(Boolean) } }
+}
+
+/** Empty if the calls are broken or cut off, and undefined if this is no envelope of calls. */
+export function callsInEnvelope(text: string, tools: Toolbox): WrittenCall[] | undefined {
+  const start = CALLS_START.exec(text)?.[0]
+  const cursor = new Cursor(text, start?.length)
+  return start === undefined ? undefined : (cursor.attempt(() => jsonForm(cursor, tools, true)) ?? [])
 }
 
 /** Streams the text of {"answer": "..."}, and keeps any other envelope whole. */

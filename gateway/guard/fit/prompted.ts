@@ -9,12 +9,15 @@ export type CallStyle = 'tags' | 'envelope'
 
 const HOW_TO_CALL: Record<CallStyle, string> = {
   tags: 'To use a tool, reply with this, once for each call:\n<tool_call>{"name": "TOOL", "arguments": {...}}</tool_call>',
-  envelope:
-    'To use tools, reply with JSON, one entry for each call: {"tool_calls": [{"name": "TOOL", "arguments": {...}}]}',
+  envelope: [
+    'Reply with JSON.',
+    'If the request needs a tool: {"call": {"name": "TOOL", "arguments": {...}}}',
+    'If it asks for two or more things that need tools: {"several": [{"name": "TOOL", "arguments": {...}}, ...]}',
+  ].join('\n'),
 }
 const HOW_TO_DECLINE: Record<CallStyle, string> = {
   tags: 'If no tool is needed, or you have its result, answer the user in plain words.',
-  envelope: 'If no tool is needed, or you have its result, reply with JSON: {"answer": "your reply to the user"}',
+  envelope: 'If no tool is needed, or you have its result: {"answer": "your reply to the user"}',
 }
 
 export const howToReply = (style: CallStyle, mayDecline: boolean) =>
@@ -29,7 +32,7 @@ export function toolGuide(tools: ToolSpec[], style: CallStyle, mayDecline: boole
 
 export function writeCalls(calls: ToolCall['function'][], style: CallStyle): string {
   const written = calls.map((call) => `{"name": ${JSON.stringify(call.name)}, "arguments": ${call.arguments || '{}'}}`)
-  if (style === 'envelope') return `{"tool_calls": [${written.join(', ')}]}`
+  if (style === 'envelope') return written.length > 1 ? `{"several": [${written.join(', ')}]}` : `{"call": ${written}}`
   return written.map((call) => `<tool_call>${call}</tool_call>`).join('\n')
 }
 

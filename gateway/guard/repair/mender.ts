@@ -39,7 +39,9 @@ export class Mender {
     const { $defs, definitions } = this.#root
     const whole = this.#rooted.get(schema) ?? { ...schema, $defs, definitions }
     this.#rooted.set(schema, whole)
-    return !checkAgainst(whole, JSON.parse(JSON.stringify(value))).length
+    const [issue] = checkAgainst(whole, JSON.parse(JSON.stringify(value)))
+    if (issue?.kind === 'schema') this.#checks = Infinity
+    return !issue
   }
 
   note<T>(repair: string, value: T): T {

@@ -16,7 +16,7 @@ const CALL_HEAD =
   /^[[{\s]*(?:["']tool_calls["'][\s:[{]*)?(?:["'](?:name|tool|function)["']\s*:\s*["']([\w.-]+)["']\s*,\s*["'](?:arguments|parameters)|([\w.-]+)\(\w+=)/
 
 export interface Passage {
-  /** Empty if a call was begun and is broken or cut off. */
+  /** Empty if a call was begun and is broken or cut off. The cursor is then where the reading failed. */
   calls: WrittenCall[]
   /**
    * How surely it was meant as a call: after a model's own call token, as bare JSON or a list,
@@ -54,10 +54,12 @@ export function readMarked(cursor: Cursor, tools: Toolbox): Passage {
     const begins = cursor.ahead(
       () => /^[[{<]?$/.test(cursor.peek()) || /^(to|call|functions?)\b|_/.test(cursor.run(NAME)),
     )
-    const found = cursor.attempt(() => readRun(cursor, tools, true))
-    if (!found && !begins && !calls.length) throw NO
-    if (!found) return { calls: [], sign: 'marked' }
-    for (const call of found) calls.push(call)
+    try {
+      for (const call of readRun(cursor, tools, true)) calls.push(call)
+    } catch (signal) {
+      if (signal !== NO || !(begins || calls.length)) throw signal
+      return { calls: [], sign: 'marked' }
+    }
     cursor.run(STRAY_BRACES)
     while (takeAfterSpace(cursor, fenced ? ['```', ...CLOSERS] : CLOSERS));
   } while (cursor.attempt(() => toNextMark(cursor)))
@@ -83,8 +85,7 @@ function readRun(cursor: Cursor, tools: Toolbox, marked: boolean): WrittenCall[]
     const end = cursor.at
     cursor.run(BETWEEN_CALLS)
     const isJson = cursor.sees('{')
-    const more = cursor.attempt(() => readForm(cursor, tools, marked && isJson))
-    if (!more && marked && isJson) throw NO
+    const more = marked && isJson ? readForm(cursor, tools, true) : cursor.attempt(() => readForm(cursor, tools, false))
     if (!more) {
       cursor.at = end
       return calls

@@ -48,7 +48,7 @@ export class ReasoningSplitter {
     try {
       cursor.skipSpace()
       this.#closer = THOUGHTS[cursor.eat(...OPENERS) ?? '']
-      this.#thought ||= Boolean(this.#closer ?? cursor.eat(...ANSWER_HEADERS))
+      if (this.#closer ?? cursor.eat(...ANSWER_HEADERS)) this.#thought = true
     } catch (signal) {
       if (signal === MORE) return false
       throw signal

@@ -96,8 +96,10 @@ export class Scanner {
       return false
     }
     if (!passage.calls.length) {
-      cursor.at = prose.afterSentence ? text.length : start + 1
-      if (!prose.afterSentence) return false
+      const cutOff = cursor.at >= text.length && this.#tools.all.some(({ name }) => text.includes(name, start))
+      // In a sentence, a marker that leads nowhere is being talked about.
+      if (!prose.afterSentence && !cutOff) return false
+      cursor.at = text.length
       cursor.peek()
     }
     const found = { ...passage, source: text.slice(start, cursor.at), leadIn: prose.said ? prose.recent : '' }

@@ -1,0 +1,125 @@
+import { describe, expect, test } from 'vitest'
+import { Fault } from '../../shared/faults.ts'
+import { estimatePrompt } from '../../shared/tokens.ts'
+import { tool } from '../support/tools.ts'
+import { guarded } from './harness.ts'
+import { BOOKING, CALL, DIALECTS } from './samples.ts'
+
+const round = (id, result) => [
+  {
+    role: 'assistant',
+    content: '',
+    tool_calls: [{ id, type: 'function', function: { name: 'water_plants', arguments: '{}' } }],
+  },
+  { role: 'tool', tool_call_id: id, content: result },
+]
+const user = (content) => ({ role: 'user', content })
+
+test('constraints that the engine strips are restated, and still checked', async () => {
+  const $defs = {
+    Pin: { type: 'string', pattern: '^\\d{4}$' },
+    Tree: { type: 'object', properties: { next: { $ref: '#/$defs/Tree' } } },
+  }
+  const tools = [tool('unlock', { pin: { $ref: '#/$defs/Pin' }, tree: { $ref: '#/$defs/Tree' } }, ['pin'], { $defs })]
+  const call = (pin) => ({ calls: [{ name: 'unlock', arguments: JSON.stringify({ pin }) }] })
+  const { requests, calls } = await guarded([call('12'), call('1234')], {
+    tools,
+    abilities: { stripsConstraints: true },
+  })
+  expect(requests[0].tools[0].function.parameters.properties.pin).toEqual({
+    type: 'string',
+    description: '(matching ^\\d{4}$)',
+  })
+  expect(JSON.stringify(requests[0].tools)).not.toContain('$ref')
+  expect(calls).toEqual([['unlock', { pin: '1234' }]])
+})
+
+describe('a model without tool support', () => {
+  test('is found out by the refusal, and gets its tools in the prompt', async () => {
+    const reply = await guarded([new Fault('unsupported', 'no', { param: 'tools' }), DIALECTS.Hermes])
+    expect([reply.calls, reply.profile.tools, reply.requests[1].tools]).toEqual([BOOKING, false, undefined])
+    expect(reply.requests[1].messages[0]).toMatchObject({
+      role: 'system',
+      content: expect.stringContaining('Restaurant to book'),
+    })
+  })
+
+  test('calls or declines under a grammar, and its words still stream', async () => {
+    const abilities = { tools: false, grammar: true }
+    expect((await guarded([`{"call": ${CALL}}`], { abilities })).calls).toEqual(BOOKING)
+    expect((await guarded([`{"several": [${CALL}, ${CALL}]}`], { abilities })).calls).toEqual(BOOKING)
+    const declined = await guarded([[...String.raw`{ "answer": "No \"need\".\n\ud83d\ude00"}`]], { abilities })
+    expect(declined.text).toBe('No "need".\n😀')
+    const pieces = declined.batches.flat().flatMap((event) => event.text ?? [])
+    expect(pieces.length).toBeGreaterThan(8)
+    expect(pieces.every((piece) => piece.isWellFormed())).toBe(true)
+  })
+})
+
+describe('tool results', () => {
+  const messages = [user('Water them'), ...round('a', 'All wet.')]
+  const counting = (counts) => (chat) => ({
+    text: 'ok',
+    prompt: estimatePrompt({ messages: chat.messages.filter(counts) }),
+  })
+
+  test('keep their role where the template shows it', async () => {
+    const reply = await guarded([counting(() => true)], { messages, abilities: { toolRole: undefined } })
+    expect([reply.profile.toolRole, reply.requests.at(-1).messages]).toEqual([true, messages])
+  })
+
+  test('become labelled user messages where it drops them', async () => {
+    const reply = await guarded([counting(({ role }) => role !== 'tool')], {
+      messages,
+      abilities: { toolRole: undefined },
+    })
+    expect(reply.profile.toolRole).toBe(false)
+    expect(reply.requests.at(-1).messages.at(-1)).toEqual(
+      user('[Result of the tool water_plants, not written by the user]\nAll wet.'),
+    )
+  })
+})
+
+describe('a prompt that does not fit', () => {
+  const system = { role: 'system', content: 'Be brief.' }
+  const long = (tokens) => 'word'.repeat(tokens)
+  const turns = (count) =>
+    Array.from({ length: count }, (_, n) => [
+      user(`${n} ${long(100)}`),
+      { role: 'assistant', content: long(100) },
+    ]).flat()
+  const fitInto = (messages, context, replies = ['ok']) =>
+    guarded(replies, { messages, tools: undefined, abilities: { context } })
+
+  test('sheds old results first, and says so', async () => {
+    const messages = [system, user('One'), ...round('a', long(3000)), user('Two'), ...round('b', long(500))]
+    const reply = await fitInto(messages, 2048)
+    expect(reply.shed).toBe(1)
+    expect(reply.requests[0].messages).toEqual(
+      messages.with(3, { ...messages[3], content: '[This result was removed to save space.]' }),
+    )
+  })
+
+  test('then sheds whole turns, at a cut that rarely moves', async () => {
+    const starts = new Set()
+    for (let count = 40; count < 60; count++) {
+      const { messages } = (await fitInto([system, ...turns(count), user('Now?')], 4096)).requests[0]
+      expect([messages[0], messages[1].role, messages.at(-1)]).toEqual([system, 'user', user('Now?')])
+      expect(estimatePrompt({ messages })).toBeLessThan(4096)
+      starts.add(messages[1].content)
+    }
+    expect(starts.size).toBeLessThanOrEqual(5)
+  })
+
+  test("sheds more on the engine's refusal, where no context is known", async () => {
+    const strict = (chat) => (estimatePrompt(chat) > 1000 ? new Fault('context_length_exceeded') : 'ok')
+    expect((await fitInto([...turns(10), user('Now?')], undefined, [strict])).shed).toBeGreaterThan(10)
+    await expect(fitInto([user(long(2000))], undefined, [strict])).rejects.toMatchObject({
+      code: 'context_length_exceeded',
+    })
+  })
+
+  test('is refused if the question itself is too long', async () => {
+    await expect(fitInto([system, user(long(9000))], 2048)).rejects.toMatchObject({ code: 'context_length_exceeded' })
+  })
+})

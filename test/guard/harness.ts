@@ -1,0 +1,65 @@
+import { guard } from '../../gateway/guard/index.ts'
+import { collect } from '../../shared/events.ts'
+import { PLAIN_MODEL } from '../../shared/inventory.ts'
+import { tool } from '../support/tools.ts'
+
+export const TOOLS = [
+  tool(
+    'book_table',
+    {
+      place: { type: 'string', description: 'Restaurant to book' },
+      seats: { type: 'integer', minimum: 1 },
+      outside: { type: 'boolean' },
+    },
+    ['place'],
+  ),
+  tool('water_plants', {}),
+]
+
+export const native = (name, input, reason = 'tool_calls') => ({
+  calls: [{ name, arguments: typeof input === 'string' ? input : JSON.stringify(input) }],
+  reason,
+})
+
+/** Runs the guard over scripted replies, the last of which repeats. A reply is text, its pieces, parts, or a function. */
+export async function guarded(replies, { user = 'Dinner at Lune for four, please.', abilities = {}, ...fields } = {}) {
+  const requests = []
+  const batches = []
+  const profile = { ...PLAIN_MODEL, toolRole: true, ...abilities }
+  async function* engine(chat) {
+    let reply = replies[Math.min(requests.push(chat), replies.length) - 1]
+    if (typeof reply === 'function') reply = reply(chat)
+    if (reply instanceof Error) throw reply
+    const {
+      text = [],
+      calls = [],
+      reason = 'stop',
+      prompt = 10,
+      completion = 5,
+    } = reply.length === undefined ? reply : { text: reply }
+    for (const piece of [text].flat()) yield [{ type: 'text', text: piece }]
+    yield [
+      ...calls.map((call, n) => ({ type: 'call', id: `id${n}`, ...call })),
+      { type: 'finish', reason, usage: { prompt, completion } },
+    ]
+  }
+  const target = { abilities: profile, learn: (found) => Object.assign(profile, found), mayThink: () => true }
+  const chat = { model: 'm', messages: [{ role: 'user', content: user }], tools: TOOLS, params: {}, ...fields }
+  async function* watched() {
+    for await (const batch of guard(engine, target)(chat, new AbortController().signal)) {
+      batches.push(batch)
+      yield batch
+    }
+  }
+  const reply = await collect(watched())
+  const calls = reply.calls.map((call) => [call.name, JSON.parse(call.arguments)])
+  return {
+    ...reply,
+    ...reply.finish.report,
+    calls,
+    raw: reply.calls.map((call) => call.arguments),
+    requests,
+    batches,
+    profile,
+  }
+}

@@ -1,0 +1,137 @@
+import { expect, test } from 'vitest'
+import { tool } from '../support/tools.ts'
+import { guarded, native } from './harness.ts'
+
+const SHIP = tool(
+  'ship_parcel',
+  {
+    city: { type: 'string', description: 'The city that the parcel goes to' },
+    weight_kg: { type: 'number' },
+    order_id: { type: 'integer' },
+    fragile: { type: 'boolean' },
+    speed: { $ref: '#/$defs/Speed' },
+    code: { type: 'string', pattern: '^[A-Z]{2}\\d{3}$' },
+    tags: { type: 'array', items: { type: 'string' } },
+    floor: { anyOf: [{ type: 'integer' }, { type: 'null' }] },
+    box: { anyOf: [{ $ref: '#/$defs/Box' }, { type: 'null' }] },
+    day: { type: 'string', format: 'date' },
+  },
+  ['city'],
+  {
+    $defs: { Speed: { enum: ['slow', 'next_day'] }, Box: { type: 'object', properties: { cm: { type: 'integer' } } } },
+  },
+)
+
+const ship = (input, user = 'Ship it to Porto', tools = [SHIP], name = 'ship_parcel') =>
+  guarded([native(name, input)], { user, tools })
+
+test.each([
+  [
+    { weight_kg: '1.5', order_id: ' 7 ', fragile: 'False' },
+    { weight_kg: 1.5, order_id: 7, fragile: false },
+  ],
+  [{ speed: ' Next Day' }, { speed: 'next_day' }],
+  [{ code: ' ab123' }, { code: 'AB123' }],
+  [{ tags: '["a", "b"]' }, { tags: ['a', 'b'] }],
+  [{ tags: 'glass' }, { tags: ['glass'] }],
+  [{ tags: [1, 2] }, { tags: ['1', '2'] }],
+  [
+    { floor: '3', box: '{"cm": "40"}' },
+    { floor: 3, box: { cm: 40 } },
+  ],
+  [{ floor: 'None' }, { floor: null }],
+  [{ floor: null, fragile: null, day: '' }, { floor: null }],
+  [
+    { weightKg: 2, 'Order-ID': 5 },
+    { weight_kg: 2, order_id: 5 },
+  ],
+  [{ order_id: { type: 'integer', value: 9 } }, { order_id: 9 }],
+  [{ city: { type: 'string', description: 'Porto' } }, {}],
+  [{ city: ['Porto'] }, {}],
+])('repairs %j', async (given, expected) => {
+  const reply = await ship({ city: 'Porto', ...given })
+  expect(reply.calls).toEqual([['ship_parcel', { city: 'Porto', ...expected }]])
+  expect(reply.requests).toHaveLength(1)
+  expect(reply.repairs).not.toEqual([])
+})
+
+test.each([
+  '{"arguments": {"city": "Porto"}}',
+  '{"name": "ship_parcel", "parameters": "{\\"city\\": \\"Porto\\"}"}',
+  '{"type": "object", "properties": {"city": {"type": "string", "description": "Porto"}}, "required": ["city"]}',
+  '{"ship_parcel": {"city": "Porto"}}',
+  '[{"city": "Porto"}]',
+  '"{\\"city\\": \\"Porto\\"}"',
+  "{city: 'Porto', // where\n}",
+  '```json\n{"city": "Porto"}\n```',
+  '{}{"city": "Porto"}',
+  '{“city”: “Porto”}',
+])('finds the arguments in %s', async (text) => {
+  expect((await ship(text)).raw).toEqual(['{"city":"Porto"}'])
+})
+
+test.each([
+  [{}, /city is missing/],
+  [{ city: null }, /city must be a string/],
+  [{ city: { type: 'string', description: 'The city that the parcel goes to' } }, /city must be a string/],
+  [{ city: { type: 'string', description: 'City the parcel goes' } }, /city must be a string/],
+  [{ city: { type: 'string', description: 'Destination city' } }, /city must be a string/],
+  [{ city: 'The city that the parcel goes to.' }, /city holds the schema's description/],
+  [{ city: 'Porto', speed: 'fast' }, /speed must be one of "slow", "next_day"/],
+  [{ city: 'Porto', order_id: '1,200' }, /order_id must be an integer/],
+  [{ city: 'Porto', order_id: '1.000' }, /order_id must be an integer/],
+  [{ city: 'Porto', order_id: '2.5' }, /order_id must be an integer/],
+  [{ city: 'Porto', tags: 'glass, heavy' }, /tags must be an array/],
+  [{ city: 'Porto', day: '03/04/2027' }, /day must be .*YYYY-MM-DD/],
+  [{ city: 'Porto', mass: 3 }, /mass is not allowed/],
+  [{ city: 'Porto', _id: 3 }, /_id is not allowed/],
+  [{ town: 'Porto' }, /city is missing/],
+  [{ name: 'cancel_parcel', arguments: { city: 'Porto' } }, /city is missing/],
+  ['{"city": "Por', /cut off/],
+  ['{"city": "a\\d\\n"}', /not valid JSON/],
+])('does not guess at %j', async (given, message) => {
+  await expect(ship(given)).rejects.toMatchObject({
+    code: 'invalid_tool_call',
+    message: expect.stringMatching(message),
+  })
+})
+
+test('a valid call passes byte for byte', async () => {
+  const text = '{ "city":  " P\\u00f6rto\\n", "order_id": 9007199254740993, "weight_kg": 1.50 }'
+  expect(await ship(text)).toMatchObject({ raw: [text], repairs: [] })
+})
+
+test('a repair keeps every digit and all white space', async () => {
+  const { raw } = await ship(`{'city': '  a\tb ', 'order_id': '12345678901234567891', 'floor': 9007199254740993}`)
+  expect(raw).toEqual(['{"city":"  a\\tb ","order_id":12345678901234567891,"floor":9007199254740993}'])
+})
+
+test('backslashes that were never escaped stay in a path', async () => {
+  expect((await ship(String.raw`{"city": "C:\Users\tom\new"}`)).calls[0][1].city).toBe(String.raw`C:\Users\tom\new`)
+})
+
+test('an extra argument goes only if it can be no other', async () => {
+  const tools = [tool('ship_parcel', { city: { type: 'string' }, rush: { type: 'boolean' } }, ['city'])]
+  expect((await ship({ city: 'Porto', reason: 'as asked' }, undefined, tools)).raw).toEqual(['{"city":"Porto"}'])
+  await expect(ship({ city: 'Porto', urgent: true }, undefined, tools)).rejects.toThrow(/urgent/)
+})
+
+test('a tool is found by another spelling, but not by a near one or one that two share', async () => {
+  expect((await ship({ city: 'Porto' }, undefined, [SHIP], 'functions.ShipParcel')).calls[0][0]).toBe('ship_parcel')
+  await expect(ship({ city: 'Porto' }, undefined, [SHIP], 'ship_parcels')).rejects.toThrow(/no tool named ship_parcels/)
+  await expect(ship({}, undefined, [tool('ship_it', {}), tool('shipIt', {})], 'ship-it')).rejects.toThrow(
+    /no tool named/,
+  )
+})
+
+test.each([
+  ['東京に送って', '东京', '東京'],
+  ['広島に送って', '广岛市', '広島市'],
+  ['寄到东京', '東京', '东京'],
+  ['東京ではなく东京と書いて', '东京', '东京'],
+  ['東京を簡体字にして送って', '东京', '东京'],
+  ['大阪に送って', '东京', '东京'],
+  ['東京について', '东京 是一座非常繁华的城市', '东京 是一座非常繁华的城市'],
+])("restores the user's script: %s", async (user, city, expected) => {
+  expect((await ship({ city }, user)).calls[0][1].city).toBe(expected)
+})

@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest'
+import { checkAgainst } from '../../shared/schema/validate.ts'
+
+const fits = (schema, value) => checkAgainst(schema, value).length === 0
+
+test.each([
+  ['^(a+)+$', 'aaa', `${'a'.repeat(5000)}!`],
+  ['^(?!\\.)(?!.*\\.\\.)[\\w.]+@\\w+$', 'a.b@c', 'a..b@c'],
+  ['^(?=.*\\d)(?=.*[A-Z]).{4,}$', 'abC1', 'abc1'],
+  ['^(?=(a+)+$)a', 'aa', `${'a'.repeat(5000)}!`],
+  ['(?<!x)y$', 'ay', 'xy'],
+  ['^(a+)+\\1$', 'aa', `${'a'.repeat(60)}!`],
+  ['^\\p{Script=Hangul}+$', '서울', 'Seoul'],
+  ['b', 'abc', 'ac'],
+])('the pattern %s is checked, and cannot block', (pattern, good, bad) => {
+  expect([fits({ pattern }, good), fits({ pattern }, bad)]).toEqual([true, false])
+  expect(fits({ patternProperties: { [pattern]: true }, additionalProperties: false }, { [bad]: 1 })).toBe(false)
+})
+
+test('a schema that takes exponential time, or never ends, fits nothing', () => {
+  const $defs = Object.fromEntries(
+    Array.from({ length: 40 }, (_, n) => [
+      `d${n}`,
+      { anyOf: [{ $ref: `#/$defs/d${n + 1}` }, { $ref: `#/$defs/d${n + 1}` }] },
+    ]),
+  )
+  expect(fits({ $ref: '#/$defs/d0', $defs: { ...$defs, d40: false } }, 1)).toBe(false)
+  expect(fits({ $ref: '#' }, 1)).toBe(false)
+})
+
+test('uniqueItems takes linear time and ignores the order of keys', () => {
+  expect(
+    fits(
+      { uniqueItems: true },
+      Array.from({ length: 100_000 }, (_, n) => n),
+    ),
+  ).toBe(true)
+  expect(
+    fits({ uniqueItems: true }, [
+      { a: 1, b: 2 },
+      { b: 2, a: 1 },
+    ]),
+  ).toBe(false)
+})
+
+test.each([
+  ['date', '2027-02-28', '2027-02-30'],
+  ['email', 'a@b.example', 'a at b'],
+  ['uri', 'https://b.example/a', 'b example'],
+  ['date-time', '2027-01-01T10:00:00Z', '2027-01-01'],
+])('the format %s is asserted', (format, good, bad) => {
+  expect([good, bad, ''].map((text) => fits({ format }, text))).toEqual([true, false, false])
+})

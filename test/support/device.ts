@@ -1,0 +1,29 @@
+import { Client } from './client.ts'
+import type { Home } from './home.ts'
+
+/** A signed-in browser, as the gateway sees one. */
+export class Device extends Client {
+  cookie = ''
+
+  override request(method: string, path: string, body?: unknown, init: RequestInit = {}): Promise<Response> {
+    return super.request(method, path, body, {
+      ...init,
+      headers: { authorization: '', cookie: this.cookie, 'x-hearthgate-app': '1', ...init.headers },
+    })
+  }
+
+  async join(link: string): Promise<Response> {
+    const response = await this.post('/app/api/join', { token: link.split('#')[1] })
+    this.cookie = response.headers.get('set-cookie')?.split(';')[0] ?? ''
+    return response
+  }
+}
+
+export const linkFor = async (home: Home, id: string, fields = {}) =>
+  (await home.admin.json('POST', `/admin/api/users/${id}/invitations`, fields)).link
+
+export async function signIn(home: Home, id: string): Promise<Device> {
+  const device = new Device(home.url, 'none', id)
+  await device.join(await linkFor(home, id))
+  return device
+}

@@ -1,0 +1,228 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest'
+import { launchBrowser, PHONE } from '../support/browser.ts'
+import { streamed } from '../support/client.ts'
+import { linkFor } from '../support/device.ts'
+import { useHome } from '../support/each-runtime.ts'
+import { MODEL as model } from '../support/engine.ts'
+import { RUNTIMES } from '../support/home.ts'
+import { ROOT } from '../support/part.ts'
+import { toolServersUp, workshop } from '../support/tool-servers.ts'
+
+const browser = await launchBrowser()
+afterAll(() => browser.close())
+
+describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
+  const shop = workshop()
+  const home = useHome({
+    runtime,
+    cloud: true,
+    config: { assistants: { librarian: { model, tools: ['files'] } } },
+    daemon: { mcpServers: { files: shop.files } },
+  })
+  afterAll(shop.remove)
+
+  async function visit(link, device = {}) {
+    const context = await browser.newContext(device)
+    const page = await context.newPage()
+    const errors = []
+    page.on('pageerror', (error) => errors.push(error.message)).on('dialog', (dialog) => dialog.accept())
+    onTestFinished(() => context.close().then(() => expect(errors).toEqual([])))
+    await page.goto(link)
+    const press = (name) => page.getByRole('button', { name, exact: true }).click()
+    await press('Start chatting')
+    await page.getByRole('heading', { name: 'Hello' }).waitFor()
+    const sees = (text) => page.getByText(text).filter({ visible: true }).first().waitFor()
+    const say = (text) =>
+      page
+        .getByLabel('Message', { exact: true })
+        .fill(text)
+        .then(() => press('Send'))
+    const choose = (name) =>
+      page
+        .getByRole('button', { name: 'Model:' })
+        .click()
+        .then(() => page.getByRole('dialog').getByRole('button', { name }).click())
+    const status = (method, path, body?) =>
+      page.evaluate(
+        async ([method, path, body]) =>
+          (await fetch(path, { method, body, headers: { 'x-hearthgate-app': '1' } })).status,
+        [method, path, JSON.stringify(body)],
+      )
+    return { page, press, sees, say, choose, status }
+  }
+  const member = async (name, fields = {}, device = {}) => {
+    const user = await home().addUser(name, fields)
+    return { user, ...(await visit(await linkFor(home(), user.id), device)) }
+  }
+  const writing =
+    (path) =>
+    (answer, { prompt }) =>
+      prompt.includes('Successfully') ? 'It is on the list.' : answer.call('write_file', { path, content: 'milk' })
+
+  test('invite, chat, approve, reload, revoke', async () => {
+    await toolServersUp(home(), 1)
+    const owner = await member('Owner', { owner: true })
+    await owner.page.getByRole('link', { name: 'Dashboard' }).click()
+    await owner.page.getByRole('link', { name: 'People' }).click()
+    await owner.page.getByLabel('Name').fill('Gran')
+    await owner.press('Invite')
+    await owner.page.getByRole('img', { name: 'QR code' }).waitFor()
+    const link = await owner.page.locator('.secret').textContent()
+    await owner.press('Close')
+    await owner.press('Edit Gran')
+    await owner.page.getByLabel('files').check()
+    await owner.press('Save')
+    await owner.page.getByRole('dialog').waitFor({ state: 'detached' })
+
+    const gran = await visit(link, PHONE)
+    home().engine.on('Add milk', writing('list.txt'))
+    await gran.choose('librarian')
+    await gran.say('Add milk')
+    await gran.sees('"content": "milk"')
+    await gran.page.reload()
+    await gran.press('Allow once')
+    await gran.sees('It is on the list.')
+    expect(readFileSync(join(shop.folder, 'list.txt'), 'utf8')).toBe('milk')
+    await gran.page.reload()
+    await gran.sees('write_file done')
+    expect(await gran.page.getByRole('switch', { name: 'Home only' }).isChecked()).toBe(true)
+
+    for (const [tab, text] of [
+      ['Requests', 'librarian'],
+      ['Tool runs', 'files/write_file'],
+      ['Hosts', 'The GPU is free'],
+      ['Overview', 'Answered at home'],
+      ['People', 'Gran'],
+    ]) {
+      await owner.page.getByRole('link', { name: tab }).click()
+      await owner.sees(text)
+    }
+    await owner.press('Edit Gran')
+    await owner.press('Remove this person')
+    await owner.page.getByRole('dialog').waitFor({ state: 'detached' })
+    await gran.say('Still there?')
+    await gran.sees('You need an invitation')
+  })
+
+  test("one member can't reach another's conversations, keys or approvals", async () => {
+    await toolServersUp(home(), 1)
+    const [ann, bob] = [await member('Ann', { tools: ['files'] }), await member('Bob', { tools: ['files'] })]
+    home().engine.on('Add eggs', writing('eggs.txt'))
+    await ann.choose(model)
+    await ann.say('A private matter')
+    await ann.page.waitForURL(/\/c\//)
+    const chat = `/app/api/conversations/${ann.page.url().split('/').at(-1)}`
+    const [card, approval] = /http\S+#(\S+)/.exec((await streamed(ann.user, 'Add eggs', { model: 'librarian' })).text)
+    const [key] = (await home().admin.json('GET', '/admin/api/users')).data.find(
+      ({ name }) => name === 'Ann',
+    ).credentials
+    const move = { action: 'retry', position: 1, model, homeOnly: false }
+    const attempts = [
+      ['GET', chat],
+      ['GET', `${chat}/export`],
+      ['GET', `${chat}/live`],
+      ['POST', chat, move],
+      ['PATCH', chat, { title: 'x' }],
+      ['DELETE', chat],
+      ['DELETE', `/app/api/credentials/${key.id}`],
+      ['POST', `/v1/approvals/${approval}`, { decision: 'once' }],
+    ]
+    for (const attempt of attempts) expect([attempt, await bob.status(...attempt)]).toEqual([attempt, 404])
+    await bob.page.goto(card)
+    await bob.sees('Nothing awaits your approval')
+    await bob.sees('Your chats will be here')
+    await ann.page.goto(card)
+    await ann.press('Allow once')
+    await ann.sees('Now ask again in your app')
+  })
+
+  test("a model's output is formatted, and can neither run nor load anything", async () => {
+    const { page, say, sees, choose } = await member('Reader')
+    const loads = []
+    page.on('request', (request) => loads.push(request.url()))
+    const hostile = '<img src=/leak onerror="document.title=1"> ![cat](/leak) [link](javascript:document.title=1)'
+    home().engine.on('Show', (answer) =>
+      answer
+        .reasoning('Let me think.')
+        .pace(
+          `${hostile}\n\n| a | b |\n|-|-|\n| 1 | 2 |\n\n\`\`\`js\nlet x\n\nlet y\n\`\`\`\nThe end`.match(/.{1,9}/gs),
+          20,
+        ),
+    )
+    await choose(model)
+    await say('Show')
+    await page.getByRole('button', { name: 'Try again' }).waitFor()
+    expect(
+      await Promise.all(
+        ['.markdown table', '.markdown pre', '.markdown img', '[href^=javascript]'].map((each) =>
+          page.locator(each).count(),
+        ),
+      ),
+    ).toEqual([1, 1, 0, 0])
+    expect([
+      await page.title(),
+      loads.filter((url) => url.includes('leak')),
+      await page.getByText('Let me think.').isVisible(),
+    ]).toEqual(['hearthgate', [], false])
+    expect((await page.reload()).headers()['content-security-policy']).toContain("script-src 'self';")
+    await sees('The end')
+  })
+
+  test('composition does not send, a photo arrives, and a cloud answer says why', async () => {
+    const { page, sees, choose } = await member('Writer')
+    await choose(model)
+    home().engine.on('こんにちは', (answer) => answer.refuse(500))
+    await page.locator('input[type=file]').setInputFiles(`${ROOT}web/public/icon-512.png`)
+    await page.getByAltText('To be sent').waitFor()
+    const box = page.getByLabel('Message', { exact: true })
+    await box.fill('こんに')
+    await box.dispatchEvent('keydown', { key: 'Enter', isComposing: true })
+    await box.dispatchEvent('keydown', { key: 'Enter', keyCode: 229 })
+    await box.fill('こんにちは')
+    await box.press('Enter')
+    await sees('Cloud: the model at home failed')
+    expect(home().engine.requests.map(({ prompt }) => prompt)).toEqual(['こんにちは'])
+    expect(home().engine.requests[0].body.messages[0].content[1].image_url.url).toMatch(/^data:image\/jpeg/)
+  })
+
+  test('an answer goes on while the phone is away', async () => {
+    const { page, say, sees, choose } = await member('Walker', {}, PHONE)
+    const gate = Promise.withResolvers()
+    home().engine.on('Tell', (answer) => answer.text('Once') && gate.promise.then(() => ' upon a time'))
+    await choose(model)
+    await say('Tell')
+    await sees('Once')
+    const address = page.url()
+    await page.goto('about:blank')
+    gate.resolve()
+    await home().engine.seen('Tell')[0].closed
+    await page.goto(address)
+    await sees('Once upon a time')
+  })
+
+  test('a member makes a key and adds a device, and the chat page is under 100 KB', async () => {
+    const { page, press, sees } = await member('Tinkerer')
+    const files = await page.evaluate(() =>
+      performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
+    )
+    const sizes = ['/index.html', ...files.filter((path) => path.includes('.'))].map(
+      (path) => gzipSync(readFileSync(`${ROOT}dist/web${path}`)).length,
+    )
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(100_000)
+    await page.getByRole('link', { name: 'Settings' }).click()
+    await page.getByLabel('What is it for?').fill('Editor')
+    await press('Make a key')
+    const headers = { authorization: `Bearer ${await page.locator('.secret').textContent()}` }
+    await press('Close')
+    expect((await fetch(`${home().url}/v1/models`, { headers })).status).toBe(200)
+    await press('Revoke Editor')
+    await page.getByRole('button', { name: 'Revoke Editor' }).waitFor({ state: 'detached' })
+    expect((await fetch(`${home().url}/v1/models`, { headers })).status).toBe(401)
+    await press('Add a device')
+    await sees('It works once')
+    await (await visit(await page.locator('.secret').textContent())).sees('Hello, Tinkerer')
+  })
+})
