@@ -5,7 +5,7 @@ import { TopBar } from './sidebar.tsx'
 import { useApi } from './ui/loading.ts'
 import { reporting } from './ui/toast.tsx'
 
-const CHOICES = { once: 'Allow once', always: 'Always allow this tool', deny: 'Deny' }
+const CHOICES = { once: 'Allow once', always: 'Always', deny: 'Deny' }
 const RESULTS = { once: 'Allowed once.', always: 'Always allowed.', deny: 'Denied.' }
 const JSON_TOKEN = /"(?:\\.|[^"\\])*"|[{[][}\]]|[{}[\],:]/g
 /** Characters that show as nothing, or reorder their neighbours. */

@@ -36,5 +36,6 @@ export async function runDoctor(flags: Flags): Promise<void> {
       )
   }
   if (flags.json) console.log(printable(JSON.stringify({ findings: all }, null, 2)))
-  if (all.some(({ level }) => level === 'fail')) process.exitCode = 1
+  // A provider's refusal leaves a timer running, so the process would not end by itself.
+  process.stdout.write('', () => process.exit(all.some(({ level }) => level === 'fail') ? 1 : 0))
 }

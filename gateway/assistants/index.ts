@@ -50,10 +50,14 @@ export class Assistants implements Workshop {
     })
   }
 
+  serversOf(name: string, caller: Caller): string[] {
+    return serverNames(this.#get(name)).filter((server) => this.access.mayUseTools(caller, server))
+  }
+
   /** The tools that this caller gets from an assistant. `taken` are the caller's own. */
   async toolsOf(name: string, caller: Caller, taken: Tool[] = []): Promise<Offered[]> {
     const config = this.#get(name)
-    const granted = serverNames(config).filter((server) => this.access.mayUseTools(caller, server))
+    const granted = this.serversOf(name, caller)
     await this.servers.ready(granted)
     const found = granted.map((server) => {
       const each = this.servers.find(server)

@@ -9,6 +9,8 @@ import { isOnline } from './placement.ts'
 export interface ModelListing extends ModelProfile {
   online: boolean
   assistant: boolean
+  /** It is an assistant with a tool server that this caller may use. */
+  runsTools: boolean
   /** Its answers to this caller may come from the cloud. */
   cloud: boolean
 }
@@ -17,6 +19,7 @@ export interface ModelListing extends ModelProfile {
 export interface Target {
   name: string
   assistant: boolean
+  runsTools: boolean
   /** The name at home. */
   model: string
   profile: ModelProfile
@@ -64,6 +67,7 @@ export class Catalog {
     return {
       name,
       assistant: assistantModel !== undefined,
+      runsTools: assistantModel !== undefined && assistants.serversOf(name, caller).length > 0,
       model,
       profile,
       cloudModel: config.cloud && profile.chat && !staysHome ? standIn : undefined,
@@ -85,7 +89,15 @@ export class Catalog {
   }
 }
 
-export function listing({ name, assistant, profile, cloudModel, places }: Target): ModelListing {
+export function listing({ name, assistant, runsTools, profile, cloudModel, places }: Target): ModelListing {
   const only = assistant && { embed: false, fill: false }
-  return { ...profile, ...only, name, assistant, online: places().some(isOnline), cloud: cloudModel !== undefined }
+  return {
+    ...profile,
+    ...only,
+    name,
+    assistant,
+    runsTools,
+    online: places().some(isOnline),
+    cloud: cloudModel !== undefined,
+  }
 }

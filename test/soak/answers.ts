@@ -9,8 +9,6 @@ export const question = (id: string) => `soak ${id}`
 
 export const wordsOf = (id: string) => Array.from({ length: seeded(id).between(10, 50) }, (_, n) => `${id}é${n} `)
 
-export const echoOf = (id: string) => `echo of ${id}`
-
 /** Plays the home engine and the cloud, which may be asked to go on where home broke off. */
 export async function answerRightly(answer: Answer, { body, prompt }: EngineRequest): Promise<void> {
   const id = /soak (\S+)/.exec(prompt)?.[1]

@@ -30,7 +30,7 @@ export function ModelPicker() {
       {open && (
         <Dialog title="Who should answer?" onClose={() => setOpen(false)}>
           {!current && <p class="muted">No home computer has offered a model yet.</p>}
-          {chatModels.value.map(({ name, assistant, tools, vision, online }) => (
+          {chatModels.value.map(({ name, assistant, runsTools, tools, vision, online }) => (
             <button
               type="button"
               key={name}
@@ -40,7 +40,7 @@ export function ModelPicker() {
             >
               <span>{name}</span>
               {assistant && <span class="badge">assistant</span>}
-              {(assistant || tools) && <span class="badge">tools</span>}
+              {(assistant ? runsTools : tools) && <span class="badge">tools</span>}
               {vision && <span class="badge">vision</span>}
               {!online && <span class="badge bad">offline</span>}
             </button>

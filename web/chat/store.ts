@@ -19,7 +19,10 @@ export const listVersion = signal(0)
 const chosen = signal(localStorage.getItem('model'))
 export const chatModels = computed(() => me.value?.offered.filter(({ chat }) => chat) ?? [])
 export const model = computed(() => {
-  const all = chatModels.value
+  // An assistant without its tools is nobody's first choice.
+  const all = [...chatModels.value].sort(
+    (a, b) => Number(a.assistant && !a.runsTools) - Number(b.assistant && !b.runsTools),
+  )
   return (
     all.find(({ name }) => name === chosen.value) ??
     all.find(({ online, loaded }) => online && loaded) ??

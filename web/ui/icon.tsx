@@ -6,7 +6,7 @@ const PATHS = {
   down: 'M7 10l5 5 5-5',
   more: 'M5 12h.5M12 12h.5M19 12h.5',
   send: 'M12 19V5M6 11l6-6 6 6',
-  stop: 'M8 8h8v8H8z',
+  stop: 'M6 6h12v12H6z',
   photo: 'M4 5h16v14H4zM4 16l5-5 4 4 3-2 4 3M15.5 9h.01',
   copy: 'M9 9h10v11H9zM15 6V4H5v11h1',
   edit: 'M5 19l1-4L16 5l3 3L9 18z',

@@ -1,0 +1,12 @@
+// Preloaded into Portkey, which would otherwise listen on every interface.
+import { Server } from 'node:net'
+
+const { listen } = Server.prototype
+Server.prototype.listen = function (port, ...rest) {
+  return listen.call(
+    this,
+    port,
+    '127.0.0.1',
+    rest.find((each) => typeof each === 'function'),
+  )
+}

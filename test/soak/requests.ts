@@ -1,0 +1,41 @@
+// Each kind of request resolves to whether its answer was right, or throws the error that it was given.
+import { streamed } from '../support/client.ts'
+import { EMBEDDER, embeddingOf, MODEL } from '../support/engine.ts'
+import { question, wordsOf } from './answers.ts'
+
+const whole = (id) => wordsOf(id).join('')
+
+async function stream(client, id, fields, signal, expected) {
+  const { text, finish, error } = await streamed(client, question(id), fields, { signal })
+  if (!expected.startsWith(text)) return false
+  if (error) throw error
+  return text === expected && finish === 'stop'
+}
+
+/** `promised` gathers what the gateway has acknowledged, which must still be there at the end. */
+export function requestKinds({ home, anywhere, homebody, device }, promised) {
+  const streams = [anywhere, homebody].map((client) => (id, signal) => stream(client, id, {}, signal, whole(id)))
+  const others = [
+    (id, signal) => stream(homebody, id, { model: 'helper' }, signal, `echo of ${id}`),
+    async (id, signal) => {
+      const reply = await anywhere.openai.chat.completions.create(
+        { model: MODEL, messages: [{ role: 'user', content: question(id) }] },
+        { signal },
+      )
+      if (reply.hearthgate.route === 'cloud') promised.cloudTokens += reply.usage.total_tokens
+      return reply.choices[0].message.content === whole(id)
+    },
+    async (id, signal) => {
+      const input = wordsOf(id)
+      const { data } = await homebody.openai.embeddings.create({ model: EMBEDDER, input }, { signal })
+      return JSON.stringify(data.map((row) => row.embedding)) === JSON.stringify(input.map(embeddingOf))
+    },
+  ]
+  async function write(id) {
+    if (promised.users.length < 50) promised.users.push((await home.addUser(id)).id)
+    const move = { action: 'ask', position: 0, model: MODEL, homeOnly: true, text: question(id) }
+    promised.conversations.push((await device.json('POST', '/app/api/conversations', move)).conversation.id)
+    return true
+  }
+  return [...Array(14).fill(streams).flat(), ...others, ...others, write]
+}
