@@ -38,5 +38,5 @@ export const LOADS = {
     expect: 'src/a.ts',
   },
   '200 tokens at full speed': { body: streaming(200, 0), clients: 32, requests: 1000, expect: '[DONE]' },
-  '100 tokens 10 ms apart': { body: streaming(100, 10), clients: 32, requests: 160, expect: '[DONE]' },
+  '100 tokens 10 ms apart': { body: streaming(100, 10), clients: 32, requests: 320, expect: '[DONE]' },
 }

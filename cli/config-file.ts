@@ -12,7 +12,7 @@ export const findConfigFile = (given?: string) =>
 
 export function readTextFile(file: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file))
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, '\n')
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException
     const causes: Record<string, string> = {

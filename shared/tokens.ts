@@ -1,8 +1,8 @@
-import type { Message, Prompt } from './chat.ts'
+import type { Message, Prompt, Tool } from './chat.ts'
 
 const TOKENS_A_MESSAGE = 4
 const TOKENS_AN_IMAGE = 800
-const SAMPLES = 64
+const SAMPLES = 24
 
 /** About four ASCII characters make a token, and any other character makes one. Long texts are sampled. */
 export function estimateText(text: string): number {
@@ -21,15 +21,15 @@ export function estimateMessage({ content, tool_calls: calls }: Message): number
   return tokens
 }
 
-const toolTokens = new WeakMap<object, number>()
+const toolTexts = new WeakMap<Tool[], string>()
 
-export function estimateTools(tools: Prompt['tools']): number {
-  if (!tools) return 0
-  const tokens = toolTokens.get(tools) ?? estimateText(JSON.stringify(tools))
-  toolTokens.set(tools, tokens)
-  return tokens
+/** Written once, for the estimates and for the tunnel. */
+export function toolsJson(tools: Tool[]): string {
+  const text = toolTexts.get(tools) ?? JSON.stringify(tools)
+  toolTexts.set(tools, text)
+  return text
 }
 
 /** The gateway has no tokenizer. This serves until the engine reports the real count. */
 export const estimatePrompt = ({ messages, tools }: Prompt) =>
-  messages.reduce((sum, message) => sum + estimateMessage(message), estimateTools(tools))
+  messages.reduce((sum, message) => sum + estimateMessage(message), tools ? estimateText(toolsJson(tools)) : 0)

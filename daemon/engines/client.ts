@@ -19,7 +19,8 @@ export interface EngineAddress {
   apiKey?: string
 }
 
-type Body = string | Uint8Array
+/** Pieces go out in one write, without being copied together. */
+export type Body = string | Uint8Array[]
 
 /** Kept-alive HTTP to one engine. */
 export class EngineClient {
@@ -81,22 +82,41 @@ export class EngineClient {
         const why = signal.aborted ? 'no answer in time' : cause.code
         reject(new Fault('engine_unavailable', `The engine can't be reached (${why}).`, { cause }))
       })
-      request.end(body)
+      if (!Array.isArray(body)) return void request.end(body)
+      request.setHeader(
+        'content-length',
+        body.reduce((sum, piece) => sum + piece.length, 0),
+      )
+      for (const piece of body) request.write(piece)
+      request.end()
     })
   }
 }
 
 /** Hands over the text of each read. Leaving early, by a throw in `take`, closes the connection. */
-export async function eachRead(response: IncomingMessage, take: (text: string) => Promise<void> | undefined) {
-  try {
-    for await (const text of response) {
-      const paused = take(text)
-      if (paused) await paused
+export function eachRead(response: IncomingMessage, take: (text: string) => Promise<void> | undefined): Promise<void> {
+  // Events cost a good deal less for each token than an async iterator does.
+  return new Promise((resolve, reject) => {
+    let paused: Promise<void> | undefined
+    const read = () => {
+      try {
+        while (!paused) {
+          const text = response.read()
+          if (text === null) return
+          paused = take(text)?.then(() => {
+            paused = undefined
+            read()
+          })
+        }
+      } catch (cause) {
+        reject(cause instanceof Fault ? cause : new Fault('engine_error', undefined, { cause }))
+        response.off('readable', read).destroy()
+      }
     }
-  } catch (cause) {
-    if (cause instanceof Fault) throw cause
-    throw new Fault((cause as NodeJS.ErrnoException).code ? 'incomplete' : 'engine_error', undefined, { cause })
-  }
+    const onClose = () => response.readableEnded || reject(new Fault('incomplete'))
+    if (response.destroyed) onClose()
+    response.on('readable', read).on('end', resolve).on('close', onClose)
+  })
 }
 
 export async function readText(response: IncomingMessage): Promise<string> {

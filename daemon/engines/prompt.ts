@@ -9,8 +9,10 @@ export const parsePrompt = (prompt: Uint8Array): Prompt => JSON.parse(decoder.de
 export const textBeforeCursor = (prompt: Uint8Array) => parsePrompt(prompt).messages.map(textOf).join('')
 
 /** One JSON object with the prompt's fields and then `fields`, which win if a name comes twice. */
-export const splice = (prompt: Uint8Array, fields: object) =>
-  Buffer.concat([prompt.subarray(0, -1), Buffer.from(`,${JSON.stringify(fields).slice(1)}`)])
+export const splice = (prompt: Uint8Array, fields: object) => [
+  prompt.subarray(0, -1),
+  Buffer.from(`,${JSON.stringify(fields).slice(1)}`),
+]
 
 export const mentions = (prompt: Uint8Array, text: string) =>
   Buffer.from(prompt.buffer, prompt.byteOffset, prompt.byteLength).includes(text)

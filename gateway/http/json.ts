@@ -4,6 +4,7 @@ import { concatBytes } from '../../shared/bytes.ts'
 import { Fault } from '../../shared/faults.ts'
 import type { AppEnv } from '../services.ts'
 import { bodyTooLarge, MAX_BODY_BYTES } from './body-limit.ts'
+import { offerSource } from './sources.ts'
 
 const MAX_NESTING = 64
 /** Routes that anyone may call take only small bodies, so that strangers can't use up the bytes in flight. */
@@ -33,16 +34,31 @@ async function readBody(c: Context<AppEnv>): Promise<Uint8Array> {
   }
 }
 
-/** Runs before parsing, which would spend seconds and gigabytes on a body of nothing but brackets. */
-function checkNesting(text: string): void {
+/**
+ * Checks the nesting before parsing, which would spend seconds and gigabytes on a body of nothing but brackets.
+ * On the way it finds where the list under `messages` starts and ends.
+ */
+function survey(text: string): [number, number] | undefined {
   let depth = 0
+  let key = ''
+  let start = 0
+  let messages: [number, number] | undefined
   for (let at = 0; at < text.length; at++) {
     const char = text[at]
-    if (char === '"') at = closingQuote(text, at)
-    else if (char === '}' || char === ']') depth--
-    else if ((char === '{' || char === '[') && ++depth > MAX_NESTING)
-      throw new Fault('bad_request', `The request body is nested more than ${MAX_NESTING} levels deep.`)
+    if (char === '"') {
+      const opening = at
+      at = closingQuote(text, at)
+      if (depth === 1) key = text.slice(opening + 1, at)
+    } else if (char === '{' || char === '[') {
+      if (++depth === 2) start = at
+      if (depth > MAX_NESTING)
+        throw new Fault('bad_request', `The request body is nested more than ${MAX_NESTING} levels deep.`)
+    } else if ((char === '}' || char === ']') && --depth === 1) {
+      // An escaped key may spell the same name, and the last one counts.
+      if (key === 'messages' || key.includes('\\')) messages = key === 'messages' ? [start, at + 1] : undefined
+    }
   }
+  return messages
 }
 
 function closingQuote(text: string, opening: number): number {
@@ -58,8 +74,10 @@ export async function readJson(c: Context<AppEnv>, parse: (text: string) => unkn
   const bytes = await readBody(c)
   try {
     const text = decoder.decode(bytes)
-    checkNesting(text)
-    return parse(text)
+    const span = survey(text)
+    const body = parse(text) as { messages?: unknown } | null
+    offerSource(body?.messages, bytes, text, span)
+    return body
   } catch (error) {
     if (error instanceof Fault) throw error
     throw new Fault('bad_request', `The request body is not valid JSON: ${(error as Error).message}`)

@@ -3,6 +3,7 @@ import type { Chat } from '../../shared/chat.ts'
 import type { Budget } from '../../shared/config/schema.ts'
 import { type Backend, type ChatEvent, finishOf, isToken, statusBatch } from '../../shared/events.ts'
 import { Fault, type FaultCode, toFault } from '../../shared/faults.ts'
+import { estimatePrompt } from '../../shared/tokens.ts'
 import type { Home } from '../failover/failover.ts'
 import { StallWatch } from '../failover/stall.ts'
 import { guard } from '../guard/index.ts'
@@ -79,7 +80,7 @@ export class HomeVisit implements Home {
     const missAt = (place: HomeModel) => {
       if (isTroubled(place)) return place.record.failing ? 'failing' : 'host_offline'
       const queueMs = place.host.queue.roundsBefore(this.#job(place)) * (place.record.learnt.jobMs ?? 0)
-      const prefillMs = place.record.prefillMs(uncachedTokens(place, conversation, chat))
+      const prefillMs = place.record.prefillMs(uncachedTokens(place, conversation, estimatePrompt(chat)))
       if (queueMs + prefillMs <= budget.firstToken * CLEAR_MISS) return undefined
       return queueMs > prefillMs ? 'queue' : 'prefill'
     }

@@ -1,7 +1,6 @@
 // Which host should take a chat, and what it will cost there.
 import { type Chat, textOf } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
-import { estimatePrompt } from '../../shared/tokens.ts'
 import type { HomeModel } from '../hosts/host.ts'
 
 /** In jobs for each slot: what a load or an uncached prompt is worth against a shorter queue. */
@@ -20,8 +19,8 @@ export function conversationKey(person: string, { model, messages }: Chat): stri
   return [person, model, opening && textOf(opening).slice(0, 200)].join('\n')
 }
 
-export function uncachedTokens({ host }: HomeModel, conversation: string, chat: Chat): number {
-  return Math.max(0, estimatePrompt(chat) - (host.conversations.get(conversation) ?? 0))
+export function uncachedTokens({ host }: HomeModel, conversation: string, promptTokens: number): number {
+  return Math.max(0, promptTokens - (host.conversations.get(conversation) ?? 0))
 }
 
 /** The online places, best first. */

@@ -19,7 +19,8 @@ export async function* timedChat(
   let silentCall = false
   const note = ({ usage }: FinishEvent) => {
     const totalMs = performance.now() - startedAt
-    const uncached = Math.min(uncachedTokens(place, conversation, chat), usage.prompt - (usage.cached ?? 0))
+    const estimate = estimatePrompt(chat)
+    const uncached = Math.min(uncachedTokens(place, conversation, estimate), usage.prompt - (usage.cached ?? 0))
     const prefilled = wasLoaded && !silentCall ? uncached : undefined
     record.succeeded({
       prefilled,
@@ -27,7 +28,7 @@ export async function* timedChat(
       totalMs,
       streamed: silentCall ? 0 : usage.completion - 1,
     })
-    host.conversations.set(conversation, estimatePrompt(chat) + usage.completion)
+    host.conversations.set(conversation, estimate + usage.completion)
     host.learn(place)
   }
   for await (const batch of chatOn(host.link, engine.id, chat, signal)) {

@@ -4,7 +4,9 @@ import { Fault } from '../faults.ts'
 const encoder = new TextEncoder()
 const decoder = new TextDecoder()
 
-export const pack = (value: unknown) => encoder.encode(JSON.stringify(value))
+export const packText = (json: string) => encoder.encode(json)
+
+export const pack = (value: unknown) => packText(JSON.stringify(value))
 
 export function unpack<T>(schema: z.ZodType<T>, bytes: Uint8Array | undefined): T {
   try {

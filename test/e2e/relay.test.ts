@@ -22,6 +22,16 @@ onEachRuntime({ slots: 2, config: { models: { quick: { model: MODEL } } } }, (ho
     expect([body.model, body.top_k, body.n_ctx]).toEqual([MODEL, 3, undefined])
   })
 
+  test.each([
+    '"é": "😀", "messages": [{"role": "user", "content": "right"}], "東": {"messages": [1]}, "y": ["messages", []]',
+    '"messages": [{"role": "user", "content": "wrong"}], "messages": [{"role": "user", "content": "right"}]',
+    '"messages": [{"role": "user", "content": "wrong"}], "m\\u0065ssages": [{"role": "user", "content": "right"}]',
+    '"messages": [{"role": "user", "content": "right", "name": null, "tool_calls": []}]',
+  ])('the engine gets the messages that were checked: %s', async (members) => {
+    await home().user.post('/v1/chat/completions', `{"model": "${MODEL}", ${members}}`)
+    expect(home().engine.requests[0].body.messages).toEqual([{ role: 'user', content: 'right' }])
+  })
+
   test('a bad call is asked again, unless a header turns the guard off', async () => {
     const bad = (answer) => answer.call('forecast', { days: 1 })
     home().engine.on('rain', bad, (answer) => answer.call('forecast', { city: 'Bergen' }), bad)

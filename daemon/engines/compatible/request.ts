@@ -1,6 +1,7 @@
 import type { ChatSettings } from '../../../shared/chat.ts'
 import type { ModelProfile } from '../../../shared/inventory.ts'
 import { commonFields } from '../../../shared/openai-upstream.ts'
+import type { Body } from '../client.ts'
 import { safeParams } from '../params.ts'
 import { mentions, parsePrompt, splice, textBeforeCursor } from '../prompt.ts'
 import { softened, softenedTool, toolsAllowed } from '../schemas.ts'
@@ -9,7 +10,7 @@ import type { Kind } from './kind.ts'
 export interface Request {
   path: string
   /** The body for a token limit, which may have to be lowered. */
-  body(limit: number | undefined): string | Uint8Array
+  body(limit: number | undefined): Body
 }
 
 export function requestFor(

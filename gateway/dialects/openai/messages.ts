@@ -2,6 +2,7 @@
 
 import type { Message, Part, ToolCall } from '../../../shared/chat.ts'
 import { isObject, type JsonObject } from '../../../shared/json.ts'
+import { keepSource } from '../../http/sources.ts'
 import { invalid } from '../common/fields.ts'
 import { imagePart, linkCalls, textPart, toolCall } from '../common/history.ts'
 
@@ -10,8 +11,26 @@ const TEXT_FIELDS = ['name', 'tool_call_id', 'reasoning_content']
 
 export function readMessages(messages: unknown[]): Message[] {
   if (!messages.length) throw invalid('messages', 'expected at least one message')
+  if (messages.every(isPlain)) {
+    keepSource(messages)
+    return messages
+  }
   for (const [index, message] of messages.entries()) mendMessage(message, `messages.${index}`)
   return linkCalls(messages as Message[])
+}
+
+const isText = (value: unknown) => typeof value === 'string' && value !== ''
+
+/** Text and whole calls, in just the shape that engines take. */
+function isPlain(message: unknown): message is Message {
+  if (!isObject(message) || !ROLES.has(message.role) || 'reasoning' in message || 'audio' in message) return false
+  const { role, content, tool_calls: calls } = message
+  if (TEXT_FIELDS.some((field) => field in message && !isText(message[field]))) return false
+  if (calls === undefined) return typeof content === 'string' && (role !== 'tool' || 'tool_call_id' in message)
+  const isWhole = (call: Partial<ToolCall> | null) =>
+    call?.type === 'function' && [call.id, call.function?.name, call.function?.arguments].every(isText)
+  const hasText = content === null || typeof content === 'string'
+  return role === 'assistant' && hasText && Array.isArray(calls) && calls.length > 0 && calls.every(isWhole)
 }
 
 function mendMessage(message: unknown, at: string): void {
