@@ -27,16 +27,16 @@ export function history(kilobytes: number) {
 
 export const streaming = (count: number, gapMs: number) => ({ ...asking(`#tokens ${count} ${gapMs}`), stream: true })
 
-export const SMALL = { body: asking('#tokens 8 0'), clients: 32, requests: 6000, expect: 'word' }
+export const SMALL = { body: asking('#tokens 8 0'), clients: 32, requests: 20_000, expect: 'word' }
 
 export const LOADS = {
   'small reply, 32 clients': SMALL,
   '70 KB history, 20 tools, one call': {
     body: { model: 'bench', messages: history(70), tools: TOOLS },
     clients: 32,
-    requests: 2000,
+    requests: 4000,
     expect: 'src/a.ts',
   },
-  '200 tokens at full speed': { body: streaming(200, 0), clients: 32, requests: 1000, expect: '[DONE]' },
+  '200 tokens at full speed': { body: streaming(200, 0), clients: 32, requests: 2000, expect: '[DONE]' },
   '100 tokens 10 ms apart': { body: streaming(100, 10), clients: 32, requests: 320, expect: '[DONE]' },
 }

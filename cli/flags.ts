@@ -1,4 +1,4 @@
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { Fault } from '../shared/faults.ts'
 
 /** A mistake is reported under the flag's name as it is typed. */

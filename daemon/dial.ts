@@ -1,11 +1,11 @@
 // One attempt to reach the gateway. A `setup` fault means that trying again can't help.
-import { request as httpRequest, type IncomingMessage } from 'node:http'
-import { request as httpsRequest } from 'node:https'
+import type { IncomingMessage } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { WebSocket } from 'ws'
-import { z } from 'zod'
+import * as z from 'zod'
 import { Fault } from '../shared/faults.ts'
 import * as protocol from '../shared/tunnel/protocol.ts'
+import { transportFor } from './http.ts'
 import type { Identity } from './identity.ts'
 
 const HANDSHAKE_MS = 10_000
@@ -37,7 +37,7 @@ async function faultOf(response: IncomingMessage): Promise<Fault> {
 export async function enrol(gateway: string, token: string, identity: Identity): Promise<void> {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const options = { method: 'POST', headers: VERSION, signal: AbortSignal.timeout(HANDSHAKE_MS) }
-    const request = gateway.startsWith('https:') ? httpsRequest : httpRequest
+    const { request } = transportFor(new URL(gateway))
     request(gateway + protocol.ENROL_PATH, options, resolve)
       .on('error', reject)
       .end(JSON.stringify({ token, publicKey: identity.publicKey }))

@@ -1,6 +1,6 @@
 // An expected value is plain JSON, in which an object with one of the `$` keys below stands for several values.
 import { RE2JS } from 're2js'
-import { z } from 'zod'
+import * as z from 'zod'
 import { isObject } from '../shared/json.ts'
 
 const folded = (text: string) => text.normalize('NFKC').toLowerCase().trim().replace(/\s+/g, ' ')

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { tryParse } from '../shared/json.ts'
 
 const MAX_RAW_LENGTH = 64 * 1024

@@ -18,6 +18,7 @@ await Promise.all([
     // Each command loads only its own chunks, which keeps `--help` quick and the daemon small.
     splitting: true,
     minifyWhitespace: true,
+    minifySyntax: true,
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   }),
   build({

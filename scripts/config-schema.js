@@ -1,6 +1,6 @@
 // Writes config.schema.json, which editors use to complete and check hearthgate.yaml.
 import { writeFileSync } from 'node:fs'
-import { z } from 'zod'
+import * as z from 'zod'
 import { wholeConfig } from '../shared/config/schema.ts'
 
 const VARIABLE = { type: 'string', pattern: '\\$\\{\\w+\\}' }

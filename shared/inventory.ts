@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 
 /** What a model can do on its engine. It is learnt from the engine, and config can override each field. */
 export const abilities = z.object({

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { gatewayConfig } from '../../shared/config/schema.ts'
 import { httpUrl } from '../../shared/config/values.ts'
 import { Fault } from '../../shared/faults.ts'

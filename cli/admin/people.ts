@@ -1,5 +1,5 @@
 import { renderUnicodeCompact } from 'uqr'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Invitation, PersonView } from '../../gateway/access/views.ts'
 import { duration } from '../../shared/config/values.ts'
 import { Fault } from '../../shared/faults.ts'

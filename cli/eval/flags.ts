@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { apiBase } from '../../eval/endpoint.ts'
 import type { Plan, Side } from '../../eval/plan.ts'
 import { loadSuite, narrow } from '../../eval/suites/load.ts'

@@ -1,4 +1,4 @@
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { parseConfig } from '../../shared/config/parse.ts'
 
 /** The environment variables that a config reads for the keys of `schema`. Throws what loading it would. */

@@ -1,11 +1,11 @@
 // Built on node:http, which sets no time-outs, so a long prefill is safe. It also keeps the idle daemon small:
 // undici's WebAssembly parser alone takes about 20 MB.
-import http, { type IncomingMessage, type RequestOptions } from 'node:http'
-import https from 'node:https'
+import type { Agent, IncomingMessage, RequestOptions } from 'node:http'
 import { urlToHttpOptions } from 'node:url'
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { onAbort } from '../../shared/abort.ts'
 import { Fault } from '../../shared/faults.ts'
+import { type Transport, transportFor } from '../http.ts'
 import { engineFault, parseReply } from './errors.ts'
 
 /** Below the five seconds after which most engines close an idle connection, so that no request meets that close. */
@@ -26,8 +26,8 @@ export type Body = string | Uint8Array[]
 export class EngineClient {
   /** Without `/v1` or a closing slash. */
   readonly url: string
-  readonly #transport: typeof http | typeof https
-  readonly #agent: http.Agent
+  readonly #transport: Transport
+  readonly #agent: Agent
   readonly #options: RequestOptions
   readonly #basePath: string
 
@@ -36,7 +36,7 @@ export class EngineClient {
     const { hostname, port, auth } = urlToHttpOptions(address)
     this.#basePath = address.pathname.replace(/(\/v1)?\/*$/, '')
     this.url = address.origin + this.#basePath
-    this.#transport = address.protocol === 'https:' ? https : http
+    this.#transport = transportFor(address)
     this.#agent = new this.#transport.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS })
     const headers = { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) }
     this.#options = { hostname, port, auth, headers, agent: this.#agent }

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { type EngineInfo, inventory } from '../../shared/inventory.ts'
 import { log } from '../../shared/log.ts'
 

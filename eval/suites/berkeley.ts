@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { JsonSchema, Message, Tool } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
 import { isObject } from '../../shared/json.ts'

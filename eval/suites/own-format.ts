@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Message, Tool } from '../../shared/chat.ts'
 import { isObject } from '../../shared/json.ts'
 import { mistakeIn } from '../expected.ts'

@@ -1,6 +1,6 @@
 // What a member does about their own account.
 import { type Context, Hono } from 'hono'
-import { z } from 'zod'
+import * as z from 'zod'
 import { Fault } from '../../shared/faults.ts'
 import { readBodyAs } from '../http/json.ts'
 import { clientAddress, isEncrypted } from '../http/origin.ts'

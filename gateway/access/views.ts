@@ -1,5 +1,5 @@
 import type { Context } from 'hono'
-import { z } from 'zod'
+import * as z from 'zod'
 import { originOf } from '../http/origin.ts'
 import type { Services } from '../services.ts'
 import type { Access } from './index.ts'

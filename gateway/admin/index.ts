@@ -1,5 +1,5 @@
 import { Hono } from 'hono'
-import { z } from 'zod'
+import * as z from 'zod'
 import { Fault } from '../../shared/faults.ts'
 import { displayName } from '../access/views.ts'
 import { backupRoutes } from '../backup/index.ts'

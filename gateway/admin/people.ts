@@ -1,5 +1,5 @@
 import { type Context, Hono } from 'hono'
-import { z } from 'zod'
+import * as z from 'zod'
 import { duration } from '../../shared/config/values.ts'
 import { Fault } from '../../shared/faults.ts'
 import type { UserFields } from '../access/people.ts'

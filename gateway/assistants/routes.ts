@@ -1,5 +1,5 @@
 import { Hono } from 'hono'
-import { z } from 'zod'
+import * as z from 'zod'
 import { argumentsObject } from '../../shared/json.ts'
 import { readBodyAs } from '../http/json.ts'
 import type { AppEnv, Services } from '../services.ts'

@@ -1,6 +1,6 @@
 // A backup is JSON lines: a header, pages of rows, and an end that counts them. Without the end it is incomplete.
 import { base64url } from 'jose'
-import { z } from 'zod'
+import * as z from 'zod'
 
 /** Goes up when rows of an older backup can no longer be inserted by column name. */
 export const FORMAT = 1

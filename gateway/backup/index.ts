@@ -1,5 +1,5 @@
 import { Hono } from 'hono'
-import { z } from 'zod'
+import * as z from 'zod'
 import { Fault, toFault } from '../../shared/faults.ts'
 import { logFault } from '../../shared/log.ts'
 import { readBodyAs } from '../http/json.ts'

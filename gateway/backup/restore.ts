@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm'
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { Fault } from '../../shared/faults.ts'
 import type { Database } from '../store/database.ts'
 import { type Counts, end, FORMAT, fromCell, header, type Page, page } from './format.ts'

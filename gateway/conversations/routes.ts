@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono'
 import { decodeBase64 } from 'hono/utils/encode'
-import { z } from 'zod'
+import * as z from 'zod'
 import { onAbort } from '../../shared/abort.ts'
 import type { AnswerEvent, LiveLine } from '../../shared/conversation.ts'
 import { Fault } from '../../shared/faults.ts'

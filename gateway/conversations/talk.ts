@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { newId } from '../../shared/chat.ts'
 import type { Answer, ConversationInfo, Entry, Question } from '../../shared/conversation.ts'
 import type { Backend } from '../../shared/events.ts'

@@ -1,6 +1,6 @@
 import { decodeJwt, errors, jwtVerify } from 'jose'
 import { LRUCache } from 'lru-cache'
-import { z } from 'zod'
+import * as z from 'zod'
 import { Fault } from '../../shared/faults.ts'
 import { hashSecret } from '../../shared/secrets.ts'
 import { JWT_AUDIENCE, PROTOCOL_VERSION } from '../../shared/tunnel/protocol.ts'

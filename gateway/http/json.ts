@@ -1,5 +1,5 @@
 import type { Context } from 'hono'
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { concatBytes } from '../../shared/bytes.ts'
 import { Fault } from '../../shared/faults.ts'
 import type { AppEnv } from '../services.ts'

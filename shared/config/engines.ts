@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { abilities } from '../inventory.ts'
 import { count, duration, httpUrl } from './values.ts'
 

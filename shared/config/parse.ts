@@ -1,5 +1,5 @@
 import { parse } from 'yaml'
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { Fault } from '../faults.ts'
 import { wholeConfig } from './schema.ts'
 

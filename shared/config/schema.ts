@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { engineKeys } from './engines.ts'
 import { daemonToolKeys, gatewayToolKeys } from './tools.ts'
 import { count, duration, httpUrl } from './values.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { count, duration, httpUrl } from './values.ts'
 
 const NAME_HINT = 'name a tool server with letters, digits, - and _'

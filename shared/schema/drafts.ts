@@ -10,7 +10,7 @@ import {
   type Keyword,
   settings,
 } from 'json-schema-library'
-import { z } from 'zod'
+import * as z from 'zod'
 import { canonical } from '../json.ts'
 import { matcherOf } from './patterns.ts'
 

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { Fault, isFaultCode, toFault } from '../faults.ts'
 import { Channel, type ChannelOwner } from './channel.ts'
 import { pack, unpack } from './json.ts'

@@ -5,7 +5,7 @@
 // Heartbeat   The daemon sends the text PING and gets PONG, which does not wake a Durable Object.
 // Messages    Each binary message holds one or more frames: type (1 byte), stream (4), length (4), payload.
 //             Unknown frame types and control messages are skipped, so the two ends can upgrade separately.
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatSettings } from '../chat.ts'
 import type { ChatEvent } from '../events.ts'
 import { inventory } from '../inventory.ts'

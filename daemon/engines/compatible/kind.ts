@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatSettings } from '../../../shared/chat.ts'
 import { type Abilities, type ModelProfile, PLAIN_MODEL } from '../../../shared/inventory.ts'
 import type { EngineClient } from '../client.ts'

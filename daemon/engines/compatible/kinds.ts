@@ -1,5 +1,5 @@
 // What sets each OpenAI-compatible engine apart. They are told apart by their answers, never by their ports.
-import { z } from 'zod'
+import * as z from 'zod'
 import type { EngineClient } from '../client.ts'
 import { overridesOf } from '../driver.ts'
 import { effortOf, type Kind, type Listing, maybeCount, profileOf, thinkByTemplate } from './kind.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { Fault } from '../../../shared/faults.ts'
 import type { Abilities } from '../../../shared/inventory.ts'
 import type { EngineClient } from '../client.ts'

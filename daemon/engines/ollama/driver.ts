@@ -1,5 +1,5 @@
 // Ollama's native API. Its /v1 can't set a context, cuts long prompts silently and hides errors in mid-stream.
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatSettings } from '../../../shared/chat.ts'
 import type { Embeddings, EmbedRequest } from '../../../shared/embeddings.ts'
 import { Fault } from '../../../shared/faults.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Part } from '../../../shared/chat.ts'
 import { exactText } from '../common/exact-json.ts'
 import { object, optional } from '../common/fields.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Chat, ChatSettings, Tool } from '../../../shared/chat.ts'
 import { check } from '../../http/json.ts'
 import { effort, modelName, object, optional, paramsOf, tokenLimit } from '../common/fields.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Report } from '../../../shared/events.ts'
 import { modelName, optional } from './fields.ts'
 import { textOrList } from './shapes.ts'

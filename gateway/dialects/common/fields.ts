@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatSettings } from '../../../shared/chat.ts'
 import { Fault } from '../../../shared/faults.ts'
 import { isObject, type JsonObject } from '../../../shared/json.ts'

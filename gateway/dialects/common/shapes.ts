@@ -1,5 +1,5 @@
 // Zod schemas for the lists of tagged blocks that requests are made of.
-import { z } from 'zod'
+import * as z from 'zod'
 import { list, object, optional } from './fields.ts'
 
 function parseWithin<T>(context: z.RefinementCtx, schema: z.ZodType<T>, value: unknown, ...at: number[]): T {

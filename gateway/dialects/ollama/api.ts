@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Reply } from '../../../shared/events.ts'
 import { Fault } from '../../../shared/faults.ts'
 import { check, readJson } from '../../http/json.ts'

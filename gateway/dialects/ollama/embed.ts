@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { check, readJson } from '../../http/json.ts'
 import { serveEmbeddings } from '../../http/serve.ts'
 import { AT_HOME, embedFields } from '../common/embed.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Chat, ChatSettings, Message } from '../../../shared/chat.ts'
 import { check } from '../../http/json.ts'
 import { exactText } from '../common/exact-json.ts'

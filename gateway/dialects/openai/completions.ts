@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { newId } from '../../../shared/chat.ts'
 import { check } from '../../http/json.ts'
 import { optional, paramsOf, refused } from '../common/fields.ts'

@@ -1,5 +1,5 @@
 import { encodeBase64 } from 'hono/utils/encode'
-import { z } from 'zod'
+import * as z from 'zod'
 import { check, readJson } from '../../http/json.ts'
 import { serveEmbeddings } from '../../http/serve.ts'
 import { AT_HOME, embedFields } from '../common/embed.ts'

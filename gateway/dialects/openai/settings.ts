@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatSettings, JsonSchema } from '../../../shared/chat.ts'
 import { modelName, noLogprobs, object, optional, refused, tokenLimit } from '../common/fields.ts'
 import { stopWords } from '../common/shapes.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Part } from '../../../shared/chat.ts'
 import { optional } from '../common/fields.ts'
 import { imagePart, textPart, toolCall } from '../common/history.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Chat } from '../../../shared/chat.ts'
 import { check } from '../../http/json.ts'
 import { effort, invalid, modelName, noLogprobs, optional, paramsOf, refused, tokenLimit } from '../common/fields.ts'

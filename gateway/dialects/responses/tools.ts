@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Tool } from '../../../shared/chat.ts'
 import { isObject } from '../../../shared/json.ts'
 import { object, optional } from '../common/fields.ts'
