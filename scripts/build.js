@@ -28,6 +28,8 @@ await Promise.all([
     conditions: ['workerd', 'worker', 'browser'],
     external: ['cloudflare:workers'],
     minify: true,
+    // With them, esbuild runs zod's modules out of order in a single file that has dynamic imports.
+    ignoreAnnotations: true,
   }),
   buildWeb('dist/web'),
 ])

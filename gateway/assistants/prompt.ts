@@ -52,7 +52,7 @@ export function shrinkResults(chat: Chat, latest: number, context = Infinity): n
 
 export const OUT_OF_ROUNDS: Message = {
   role: 'user',
-  content: 'No more tools can be used. Answer my request from what you have found, and say what you could not do.',
+  content: 'No more tools can be used. Now answer my request from the results above.',
 }
 
 export const sentBack = (missing: string): Message => ({

@@ -44,6 +44,15 @@ describe('a model without tool support', () => {
     })
   })
 
+  test('keeps its prompt when calls are forbidden, and the grammar then allows only words', async () => {
+    const abilities = { tools: false, grammar: true }
+    const [allowed, forbidden] = await Promise.all(
+      ['auto', 'none'].map((toolChoice) => guarded(['{"answer": "No."}'], { abilities, toolChoice })),
+    )
+    expect([forbidden.text, forbidden.requests[0].messages]).toEqual(['No.', allowed.requests[0].messages])
+    expect(forbidden.requests[0].format.schema.anyOf.map(({ required }) => required)).toEqual([['answer']])
+  })
+
   test('calls or declines under a grammar, and its words still stream', async () => {
     const abilities = { tools: false, grammar: true }
     expect((await guarded([`{"call": ${CALL}}`], { abilities })).calls).toEqual(BOOKING)

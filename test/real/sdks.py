@@ -11,7 +11,7 @@ question = [{"role": "user", "content": "Give me the forecast for Oslo."}]
 plain = openai.OpenAI(base_url=f"{url}/v1", api_key=key, max_retries=0)
 local = ollama.Client(host=url, headers={"authorization": f"Bearer {key}"})
 
-with plain.chat.completions.stream(model=model, messages=question, max_tokens=12) as stream:
+with plain.chat.completions.stream(model=model, messages=[{"role": "user", "content": "Say hello."}], temperature=0) as stream:
     chat = stream.get_final_completion().choices[0].message.content
 with plain.responses.stream(model=model, input="Say hello.", temperature=0) as stream:
     response = stream.get_final_response().output_text

@@ -30,8 +30,10 @@ export function envelopeFormat(
   const each = tools.map((tool) => holding({ name: { enum: [tool.name] }, arguments: inlined(schemaOf(tool)) }))
   const items = each.length === 1 ? each[0] : { anyOf: each }
   const forms = [
-    (count ?? 1) === 1 && holding({ call: items }),
-    count !== 1 && holding({ several: { type: 'array', items, minItems: count ?? 2, maxItems: count ?? MOST_CALLS } }),
+    each.length > 0 && (count ?? 1) === 1 && holding({ call: items }),
+    each.length > 0 &&
+      count !== 1 &&
+      holding({ several: { type: 'array', items, minItems: count ?? 2, maxItems: count ?? MOST_CALLS } }),
     mayDecline && holding({ answer: { type: 'string' } }),
   ]
   return { type: 'schema', name: 'reply', schema: { anyOf: forms.filter(Boolean) } }

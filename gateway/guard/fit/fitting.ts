@@ -45,7 +45,7 @@ export class Fitting {
   /** A model that is forced to call makes up what it doesn't know. */
   get #mayDecline(): boolean {
     const { toolChoice = 'auto' } = this.#chat
-    return toolChoice === 'auto'
+    return toolChoice === 'auto' || toolChoice === 'none'
   }
 
   get #callable(): ToolSpec[] {
@@ -94,9 +94,11 @@ export class Fitting {
     const { grammar, toolRole, stripsConstraints } = this.#abilities
     const canConstrain = grammar && !this.#formatRefused
     const callable = complaint?.wants === 'text' || complaint?.wants === 'format' ? [] : this.#callable
-    const guided = this.prompted && callable.length > 0
+    // A grammar can forbid calls by itself, so there the prompt stays as it was in the rounds that allowed them.
+    const described = callable.length || !canConstrain || format ? callable : (tools ?? []).map((tool) => tool.function)
+    const guided = this.prompted && described.length > 0
     const insists = complaint?.wants === 'calls'
-    const enveloped = canConstrain && callable.length > 0 && (insists || (guided && !format))
+    const enveloped = canConstrain && ((insists && callable.length > 0) || (guided && !format))
     const style: CallStyle = guided && canConstrain && !format ? 'envelope' : 'tags'
 
     let messages = history
@@ -108,7 +110,7 @@ export class Fitting {
       this.repairs.add('tool_role')
     }
     if (guided) {
-      messages = withInstruction(messages, toolGuide(callable, style, this.#mayDecline))
+      messages = withInstruction(messages, toolGuide(described, style, this.#mayDecline))
       this.repairs.add('prompted_tools')
     }
     // A grammar for the answer would leave no room for a call.
