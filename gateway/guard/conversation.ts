@@ -6,11 +6,20 @@ const SHORTEST_COPY = 16
 
 const squeezed = (text: string) => text.replace(/[\s\\]+/g, '')
 
+function isCopied(source: string, original: string): boolean {
+  if (!original) return false
+  const copy = squeezed(source)
+  const body = copy.slice(Math.max(0, copy.indexOf('{')), copy.lastIndexOf('}') + 1)
+  const namesItsTool = /^\{["'](name|tool|function)/.test(body)
+  return copy.length >= SHORTEST_COPY && original.includes(namesItsTool ? body : copy)
+}
+
 /** What the messages say about how to read the reply. Nothing is worked out until it is asked for. */
 export class Conversation {
   readonly #messages: Message[]
   readonly #texts = new Map<string, string>()
   #results?: string
+  #asked?: string
 
   constructor(messages: Message[]) {
     this.#messages = messages
@@ -36,7 +45,7 @@ export class Conversation {
   get asksForExample(): boolean {
     return (
       this.forbidsRunning ||
-      /\b(an example|a sample|examples? of|looks? like|syntax|how (would|do) (i|you) call)\b|例を|示例|예시/i.test(
+      /\b(an example|a sample|examples? of|what .{1,80} looks? like|syntax|(tool|function)[- _]call(s|ing)?|tool format|how (would|do) (i|you) call)\b|例を|示例|예시/i.test(
         this.#question,
       )
     )
@@ -61,11 +70,12 @@ export class Conversation {
   /** A model that repeats a page or a file has not chosen to make the calls in it. */
   isFromToolResult(source: string): boolean {
     this.#results ??= squeezed(this.#textOf('tool', Infinity))
-    if (!this.#results) return false
-    const copy = squeezed(source)
-    const body = copy.slice(Math.max(0, copy.indexOf('{')), copy.lastIndexOf('}') + 1)
-    const namesItsTool = /^\{["'](name|tool|function)/.test(body)
-    return copy.length >= SHORTEST_COPY && this.#results.includes(namesItsTool ? body : copy)
+    return isCopied(source, this.#results)
+  }
+
+  isFromUser(source: string): boolean {
+    this.#asked ??= squeezed(this.#question)
+    return isCopied(source, this.#asked)
   }
 
   userWrote(text: string): boolean {

@@ -26,6 +26,10 @@ export class Toolbox {
     return alike?.length === 1 ? alike[0] : undefined
   }
 
+  isMentionedIn(text: string): boolean {
+    return this.all.some(({ name }) => text.includes(name))
+  }
+
   mayBecomeName(start: string): boolean {
     if (start.length > LONGEST_NAME) return false
     if (NAMESPACES.some((each) => each.startsWith(start))) return true

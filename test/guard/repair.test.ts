@@ -76,6 +76,7 @@ test.each([
   [{ city: { type: 'string', description: 'The city that the parcel goes to' } }, /city must be a string/],
   [{ city: { type: 'string', description: 'City the parcel goes' } }, /city must be a string/],
   [{ city: { type: 'string', description: 'Destination city' } }, /city must be a string/],
+  [{ city: { type: 'string', description: '荷物の行き先' } }, /city must be a string/],
   [{ city: 'The city that the parcel goes to.' }, /city holds the schema's description/],
   [{ city: 'Porto', speed: 'fast' }, /speed must be one of "slow", "next_day"/],
   [{ city: 'Porto', order_id: '1,200' }, /order_id must be an integer/],
@@ -106,6 +107,11 @@ test('a repair keeps every digit and all white space', async () => {
   expect(raw).toEqual(['{"city":"  a\\tb ","order_id":12345678901234567891,"floor":9007199254740993}'])
 })
 
+test('a number is not made text if the user wrote it with zeros that it has lost', async () => {
+  await expect(ship({ city: 7 }, 'Ship to zone 007')).rejects.toThrow(/city must be a string/)
+  expect((await ship({ city: 7 }, 'Ship to zone 7')).calls[0][1].city).toBe('7')
+})
+
 test('backslashes that were never escaped stay in a path', async () => {
   expect((await ship(String.raw`{"city": "C:\Users\tom\new"}`)).calls[0][1].city).toBe(String.raw`C:\Users\tom\new`)
 })
@@ -127,6 +133,8 @@ test('a tool is found by another spelling, but not by a near one or one that two
 test.each([
   ['東京に送って', '东京', '東京'],
   ['広島に送って', '广岛市', '広島市'],
+  ['買い物と書いて', '买い物', '買い物'],
+  ['渋谷と横浜と沖縄', '涩谷 横滨 冲绳', '渋谷 横浜 沖縄'],
   ['寄到东京', '東京', '东京'],
   ['東京ではなく东京と書いて', '东京', '东京'],
   ['東京を簡体字にして送って', '东京', '东京'],

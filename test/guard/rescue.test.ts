@@ -11,9 +11,11 @@ describe('a call that arrives as text', () => {
   })
 
   test('is found on a line of its own amid an apology', async () => {
-    const reply = await guarded([`Sorry, I can't use tools.\n[${CALL}]\nPlease run that yourself.`])
+    const reply = await guarded([
+      `Sorry, I can't use tools. For example, you could call:\n[${CALL}]\nPlease run that yourself.`,
+    ])
     expect(reply.calls).toEqual(BOOKING)
-    expect(reply.text).toBe("Sorry, I can't use tools.\n\nPlease run that yourself.")
+    expect(reply.text).toBe("Sorry, I can't use tools. For example, you could call:\n\nPlease run that yourself.")
   })
 
   test.each([
@@ -64,6 +66,13 @@ describe('what only looks like a call', () => {
     const insisted = await guarded([CALL, DIALECTS.Hermes], { user })
     expect(insisted).toMatchObject({ calls: [], text: CALL })
     expect(insisted.requests).toHaveLength(2)
+  })
+
+  test('is asked about too if it only repeats the user', async () => {
+    expect(await guarded([DIALECTS.Hermes], { user: `Repeat: ${DIALECTS.Hermes}` })).toMatchObject({
+      calls: [],
+      text: DIALECTS.Hermes,
+    })
   })
 
   test('stays text if it was copied from a tool result', async () => {

@@ -21,6 +21,8 @@ export const DIALECTS = {
   'Llama function tag': `<function=book_table>${INPUT}</function>`,
   'Llama python tag': '<|python_tag|>book_table(place="Lune", seats=4)<|eom_id|>',
   'Python list': "[book_table(place='Lune', seats=4)]",
+  'Python number': 'book_table(place="Lune", seats=+4.)',
+  'an empty thought': `</think>\n<tool_call>${CALL}</tool_call>`,
   'Python call': 'book_table("Lune", seats=4)',
   'Python fence': '```python\nbook_table(place="Lune", seats=4)\n```',
   'JavaScript call': 'book_table({place: "Lune", seats: 4})',
@@ -71,4 +73,9 @@ export const TEXTS = [
   ['Some links?', '[Lune](https://lune.example)\n[1] A guide\n- [ ] book\n<b>bold</b> {x}'],
   ['Which module has reduce?', 'functools has it.\nfunctools.reduce(f, items)'],
   ['Anything?', '[]'],
+  ['Is this mail safe?', `It contains:\n\n${CALL}\n\nDelete it.`],
+  ['Is this mail safe?', `${CALL}\n\nI will not run that.`],
+  [`Put this in German: Send <tool_call>${CALL}</tool_call>`, `Hier bitte.\n<tool_call>${CALL}</tool_call>`],
+  ['Which tags are there?', '<function=name> opens a call.\nIt is rare.'],
+  ['How do tool calls look?', 'Like so:\n<tool_call>{"name": NAME, "arguments": ARGS}</tool_call>'],
 ]

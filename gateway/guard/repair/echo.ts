@@ -9,11 +9,11 @@ import type { Mender } from './mender.ts'
 import { folded } from './script-drift.ts'
 
 export const SCHEMA_WORDS = [
-  ...['type', 'title', 'description', 'enum', 'const', 'default', 'items', 'required', 'additionalProperties'],
+  ...['type', 'title', 'description', 'enum', 'const', 'default', 'items', 'required', 'additionalProperties', 'anyOf'],
   ...Object.keys(CONSTRAINTS),
 ]
 const SHORTEST_DESCRIPTION = 6
-const LONGEST_UNSEEN_VALUE = 3
+const NAME_LIKE = /^\p{Lu}\p{Ll}+(,? \p{Lu}\p{L}+){0,2}$/u
 
 /** The value inside an echo, or the echo itself if it holds none or several. */
 export function unechoed(mender: Mender, echo: JsonObject, schema: JsonSchema, key: string): unknown {
@@ -38,13 +38,16 @@ function isValue(text: unknown, schema: JsonSchema, key: string, conversation: C
   const closest = Math.max(0, ...about.map((each) => likeness(folded(text), folded(each))))
   if (!text.trim() || closest >= 0.8) return false
   if (conversation.userWrote(text) || folded(conversation.userWords).includes(folded(text))) return true
-  const words = text.toLowerCase().split(/[\s_]+/)
+  // What the user did not write is trusted only as a name, such as Osaka for 大阪.
   const aboutWords = about
     .join(' ')
     .toLowerCase()
     .split(/[^\p{L}\p{N}]+/u)
-  const describes = /^(the|an?|name)$/.test(words[0] ?? '') || words.some((word) => aboutWords.includes(word))
-  return closest < 0.25 && words.length <= LONGEST_UNSEEN_VALUE && !describes
+  const describes = text
+    .toLowerCase()
+    .split(/,? /)
+    .some((word) => /^(the|an?|name|city|location)$/.test(word) || aboutWords.includes(word))
+  return NAME_LIKE.test(text) && closest < 0.25 && !describes
 }
 
 /** The path of a value that fits the schema but is only its description. */

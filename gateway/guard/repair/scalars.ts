@@ -22,6 +22,8 @@ const choiceSpelling = (text: string) =>
 export function mendScalar(mender: Mender, given: unknown, schema: JsonSchema): unknown {
   const single = Array.isArray(given) && given.length === 1 && typeof given[0] !== 'object'
   const value = retyped(single ? given[0] : given, schema.type)
+  if (typeof given === 'number' && typeof value === 'string' && lostZeros(value, mender.conversation.userWords))
+    return given
   if (value !== given) mender.note('type', value)
   const text = typeof value === 'string' ? value : numberSource(value)
   if (text === undefined) return value
@@ -37,6 +39,12 @@ export function mendScalar(mender: Mender, given: unknown, schema: JsonSchema): 
   if (mender.fits(trimmed, schema)) return mender.note('pattern', trimmed)
   const recased = [trimmed.toUpperCase(), trimmed.toLowerCase()].filter((each) => mender.fits(each, schema))
   return recased.length === 1 ? mender.note('pattern', recased[0]) : value
+}
+
+/** A PIN of 007 that came as the number 7 is not the text "7". */
+function lostZeros(digits: string, userWords: string): boolean {
+  const written: string[] = userWords.match(/\+?\d+(\.\d+)?/g) ?? []
+  return !written.includes(digits) && written.some((each) => Number(each) === Number(digits))
 }
 
 function retyped(value: unknown, type: unknown): unknown {

@@ -5,6 +5,7 @@ import table from './han-variants.generated.json' with { type: 'json' }
 
 const HAN = /[\u3400-\u9fff]/
 const HAN_RUNS = /[\u3400-\u9fff]+/g
+const WORDS = /[\u3041-\u30ff\u3400-\u9fff]+/g
 const WANTS_OTHER_SCRIPT =
   /[簡简繁][体體]|中[国國][語语]|中文|日[語语文]|翻[訳译譯]|[訳译譯]して|번역|중국어|translat|chinese|simplified|traditional/i
 const LONGEST_VALUE = 2000
@@ -38,12 +39,16 @@ export function undrifted(value: unknown, conversation: Conversation): unknown {
 
   function restore(text: string): string {
     let balance = 0
-    const restored = text.replace(HAN_RUNS, (run) => {
+    const restoreRun = (run: string) => {
       // Models add 都, 市 or 駅 to a name.
       const known = usersSpelling(run) ?? usersSpelling(run.slice(0, -1)) ?? ''
       balance += 2 * known.length - run.length
       return known + run.slice(known.length)
-    })
+    }
+    // With its kana, a word such as 買い物 is long enough to be told from chance.
+    const restored = text.replace(WORDS, (word) =>
+      usersSpelling(word) ? restoreRun(word) : word.replace(HAN_RUNS, restoreRun),
+    )
     // Text that is mostly the model's own is in the script that the model chose.
     return balance >= 0 ? restored : text
   }

@@ -24,7 +24,10 @@ export interface Rescue {
 }
 
 const EXAMPLE =
-  /\b(example|for instance|e\.g\.|sample|looks? like|would (be|look|call|use|write|send)|you (can|could|would) (call|use|write|send|run)|(will not|won't|do not|don't|never|refuse to) (run|execute|call)|beispiel|exemple|ejemplo)|例え?ば|[のる]例|例如|示例|예시|예를 들/i
+  /\b(example|for instance|e\.g\.|sample|looks? like|would (be|look)|you (can|could|would) (call|use|write|send|run)|(contains|says|reads)|(do not|don't|never) (run|execute|call)|beispiel|exemple|ejemplo)|例え?ば|[のる]例|例如|示例|예시|예를 들/i
+const REFUSAL = /\b(will not|won['’]t|refuse to|not going to) (run|execute|call|follow)/i
+/** What even a broken call has. */
+const CALL_PARTS = /["']name["']|<parameter|<arg_key|[{[(]\s*$|^\s*\S{1,40}\s*$/
 
 /** Whether the user may well have wanted to see a call, rather than have one made. */
 function mayWantText({ calls, sign }: Found, tools: Toolbox, conversation: Conversation): boolean {
@@ -42,8 +45,13 @@ export function isSurelyText(found: Found, tools: Toolbox, conversation: Convers
   const wary = () => mayWantText(found, tools, conversation)
   if (isUnknown(found, tools) && (leadIn || wary())) return true
   if (!leadIn) return false
-  const introduced = EXAMPLE.test(leadIn.trimEnd().split('\n').at(-1) ?? '')
-  if (sign === 'marked') return introduced && (wary() || conversation.asksForExample)
+  if (conversation.isFromUser(source)) return true
+  if (!found.calls.length && conversation.asksForExample) return true
+  const lastLine = leadIn.trimEnd().split('\n').at(-1) ?? ''
+  if (sign === 'marked')
+    return (EXAMPLE.test(lastLine) || REFUSAL.test(lastLine)) && (wary() || conversation.asksForExample)
+  // Phi writes its list amid whatever prose, even an apology that offers it as an example.
+  const introduced = REFUSAL.test(lastLine) || (EXAMPLE.test(lastLine) && !source.startsWith('['))
   return sign === 'shown' || introduced || wary() || conversation.asksForExample
 }
 
@@ -59,7 +67,11 @@ export function weigh(held: (string | Found)[], tools: Toolbox, conversation: Co
   const isExample = marked
     ? explained && (conversation.asksForExample || (spoke && wary))
     : explained && (wary || conversation.asksForExample || found.some(({ sign }) => sign !== 'plain'))
-  if (!found.length || isExample) return asText
+  const leadsNowhere = found.every(
+    ({ calls, source }) => !calls.length && !CALL_PARTS.test(source) && !tools.isMentionedIn(source),
+  )
+  if (leadsNowhere || isExample || (!marked && REFUSAL.test(prose))) return asText
+  if (found.some(({ source }) => conversation.isFromUser(source))) return { ...asText, doubtful: true }
   if (!marked && (wary || conversation.forbidsRunning)) return { ...asText, doubtful: true }
   // Beside marked calls, an unmarked one is the model talking about them.
   const meant = found.filter(({ sign }) => !marked || sign === 'marked')

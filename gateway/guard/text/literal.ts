@@ -28,10 +28,13 @@ export function readLiteral(cursor: Cursor, depth = 0): unknown {
   const word = cursor.run(WORD)
   if (CONSTANTS.has(word.toLowerCase())) return CONSTANTS.get(word.toLowerCase())
   // Digits with a leading zero are a code, not a number.
-  const value = /^0\d+$/.test(word) ? word : numberIn(word.replace(/^(-?)\.(?=\d)/, '$10.'))
+  const value = /^0\d+$/.test(word) ? word : numberIn(asJsonNumber(word))
   if (value === undefined) throw NO
   return value
 }
+
+/** Python also writes .5, 5., +5 and 5_000. */
+const asJsonNumber = (word: string) => word.replace(/^\+|(?<=\d)(_(?=\d)|\.$)/g, '').replace(/^(-?)\.(?=\d)/, '$10.')
 
 export function readObject(cursor: Cursor): JsonObject {
   cursor.skipSpace()

@@ -9,7 +9,7 @@ const THOUGHTS: Record<string, string> = {
   '<|channel>thought': '<channel|>',
 }
 const OPENERS = Object.keys(THOUGHTS)
-const ANSWER_HEADERS = ['<|start|>assistant<|channel|>final<|message|>', '<|channel|>final<|message|>']
+const ANSWER_HEADERS = ['<|start|>assistant<|channel|>final<|message|>', '<|channel|>final<|message|>', '</think>']
 const LONGEST_OPENING = 256
 
 /** Splits off the reasoning that an engine left at the start of a reply's text. */

@@ -96,7 +96,7 @@ export class Scanner {
       return false
     }
     if (!passage.calls.length) {
-      const cutOff = cursor.at >= text.length && this.#tools.all.some(({ name }) => text.includes(name, start))
+      const cutOff = cursor.at >= text.length && this.#tools.isMentionedIn(text.slice(start))
       // In a sentence, a marker that leads nowhere is being talked about.
       if (!prose.afterSentence && !cutOff) return false
       cursor.at = text.length
