@@ -46,7 +46,7 @@ const RULES = new Map(
   }),
 )
 
-export function accepts(expected: unknown, value: unknown): boolean {
+function accepts(expected: unknown, value: unknown): boolean {
   if (typeof expected === 'string') return typeof value === 'string' && folded(expected) === folded(value)
   if (Array.isArray(expected))
     return Array.isArray(value) && value.length === expected.length && expected.every((e, i) => accepts(e, value[i]))

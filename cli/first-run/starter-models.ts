@@ -19,7 +19,7 @@ export interface Download extends Starter {
   bytes: number
 }
 
-export const CHATML = {
+const CHATML = {
   template: '{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n',
   parameters: { stop: ['<|im_start|>', '<|im_end|>'] },
   quantize: 'q8_0',

@@ -18,7 +18,7 @@ export const STAGE_NAMES: Record<Stage, string> = {
 
 const NONE = '-'
 
-export const percent = (share: number) => `${Math.round(share * 100)}%`
+const percent = (share: number) => `${Math.round(share * 100)}%`
 export const seconds = (ms: number) => (Math.abs(ms) < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`)
 
 export const describeRate = ({ count, of, low, high }: Rate) =>

@@ -11,6 +11,8 @@ import { Throttle } from './throttle.ts'
 export interface Caller {
   user: User
   credentialId: string
+  /** A signed-in browser, and not a key. */
+  isDevice: boolean
   /** Whose limits, turns and approvals apply: the person's id, and after a slash the end user that a trusted key names. */
   identity: string
 }
@@ -81,8 +83,13 @@ export class Doors {
     return this.#callerOf(device)
   }
 
-  #callerOf({ id, userId }: Credential, endUser?: string): Caller {
-    return { user: this.#people.get(userId), credentialId: id, identity: endUser ? `${userId}/${endUser}` : userId }
+  #callerOf({ id, userId, kind }: Credential, endUser?: string): Caller {
+    return {
+      user: this.#people.get(userId),
+      credentialId: id,
+      isDevice: kind === 'device',
+      identity: endUser ? `${userId}/${endUser}` : userId,
+    }
   }
 }
 

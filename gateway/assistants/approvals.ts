@@ -26,8 +26,7 @@ export class Approvals {
 
   /** A signed-in person also answers for the end users behind their trusted keys, who have no sign-in of their own. */
   visibleTo(caller: Caller): Approval[] {
-    const isDevice = caller.credentialId.startsWith('device_')
-    return this.#live(isDevice ? eq(table.userId, caller.user.id) : eq(table.identity, caller.identity))
+    return this.#live(caller.isDevice ? eq(table.userId, caller.user.id) : eq(table.identity, caller.identity))
   }
 
   of({ identity }: Caller): Approval[] {

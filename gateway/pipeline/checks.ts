@@ -8,7 +8,8 @@ const MAX_EMBED_INPUTS = 16_384
 const refuse = (param: string, message: string) => new Fault('bad_request', message, { param })
 
 /** Refuses what an engine would drop in silence, or should not be asked to do. */
-export function checkChat({ messages }: Chat, { name, profile }: Target): void {
+export function checkChat({ messages, fill }: Chat, { name, profile, assistant }: Target): void {
+  if (fill && assistant) throw refuse('model', `${name} is an assistant, and can't complete text.`)
   if (!profile.chat) throw refuse('model', `${name} makes embeddings and can't chat.`)
   for (const message of messages) {
     if (!hasImage(message) || !Array.isArray(message.content)) continue

@@ -1,7 +1,7 @@
 import type { RequestRecord } from './record.ts'
 
 /** Upper bounds of the first-token histogram, in milliseconds. One more bucket takes the rest. */
-export const BUCKETS = [10, 25, 50, 100, 175, 250, 375, 500, 750, 1000, 1500, 2500, 4000, 6000, 10_000, 20_000, 60_000]
+const BUCKETS = [10, 25, 50, 100, 175, 250, 375, 500, 750, 1000, 1500, 2500, 4000, 6000, 10_000, 20_000, 60_000]
 /** Shorter answers are mostly overhead. */
 const SHORTEST_TIMED = 8
 

@@ -63,6 +63,12 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
     },
   )
 
+  test('an assistant does not complete text', async () => {
+    await expect(home().user.openai.completions.create({ model: 'near', prompt: 'a' })).rejects.toMatchObject({
+      status: 400,
+    })
+  })
+
   test('an assistant whose server is missing says so', async () => {
     const user = await home().addUser('lost', { tools: ['absent'] })
     await expect(user.ask('hi', { model: 'lost' })).rejects.toThrow(/tool server absent/)

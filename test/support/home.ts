@@ -16,8 +16,8 @@ import { waitFor } from './wait.ts'
 
 export { RUNTIMES } from './runtimes.ts'
 
-export const ADMIN_KEY = 'hga_test-admin-key-of-a-scratch-gateway'
-export const CLOUD_KEY = 'sk-test-key-of-the-scripted-cloud'
+const ADMIN_KEY = 'hga_test-admin-key-of-a-scratch-gateway'
+const CLOUD_KEY = 'sk-test-key-of-the-scripted-cloud'
 
 export interface HostOptions {
   /** A running engine, or the options of a new one. For a real engine, give `daemon.engines`. */

@@ -6,7 +6,7 @@ import { BIN, type Env, type Launch, ROOT } from './part.ts'
 export const RUNTIMES = ['node', 'worker'] as const
 export type Runtime = (typeof RUNTIMES)[number]
 
-export const WRANGLER = `${ROOT}node_modules/wrangler/bin/wrangler.js`
+const WRANGLER = `${ROOT}node_modules/wrangler/bin/wrangler.js`
 
 /** Keeps wrangler off the network, and its files in `folder`. */
 export const offlineWrangler = (folder: string): Env => ({

@@ -23,6 +23,8 @@ export function AnswerView({ answer, position, isLast }: { answer: Answer; posit
   const { text, reasoning, steps, status, report, end, error } = answer
   const asking = status?.state === 'approval' ? status : undefined
   const act = reporting((action: 'retry' | 'continue') => make({ action, position }))
+  const retry = () =>
+    (!steps.length || confirm('This answer used tools, which may run again. Go ahead?')) && act('retry')
   return (
     <article class="answer" aria-label="Answer" aria-busy={!end}>
       {reasoning && (
@@ -49,7 +51,7 @@ export function AnswerView({ answer, position, isLast }: { answer: Answer; posit
           <span class="muted">{end === 'stopped' ? 'Stopped' : 'Cut off'}</span>
         )}
         {end && text && <IconButton icon="copy" label="Copy the answer" onClick={() => copy(text)} />}
-        {end && isLast && <IconButton icon="retry" label="Try again" onClick={() => act('retry')} />}
+        {end && isLast && <IconButton icon="retry" label="Try again" onClick={retry} />}
         {end && isLast && text && end !== 'stop' && (
           <button type="button" onClick={() => act('continue')}>
             Continue

@@ -22,7 +22,7 @@ const PROSE = {
 }
 
 /** An output item of text or reasoning. It has one part. */
-export class ProseItem {
+class ProseItem {
   readonly id: string
   readonly kind: Prose
   text = ''
