@@ -113,7 +113,8 @@ function statistics(answers: Answered[]): string {
       some.reduce((total, each) => total + (read(each) ?? 0), 0)
     const written = sum(({ usage }) => usage?.completion_tokens)
     const firstMs = sum(({ firstTokenMs }) => firstTokenMs)
-    const speed = (1000 * written) / Math.max(1, sum(({ totalMs }) => totalMs) - firstMs)
+    const writingMs = sum(({ usage, totalMs, firstTokenMs = 0 }) => usage && totalMs - firstTokenMs)
+    const speed = (1000 * written) / Math.max(1, writingMs)
     const counts = [
       sum(({ ran }) => ran.length),
       sum(({ report }) => report?.repairs?.length),

@@ -8,6 +8,10 @@ import { folderState } from './folder-state.ts'
 import { expandHome, Roots } from './roots.ts'
 
 const STDERR_TAIL_CHARS = 600
+/** Paths, and no secrets. Behind a proxy that inspects TLS, `npx` and `uvx` can download nothing without them. */
+const TRUSTED_CERTIFICATES = Object.fromEntries(
+  ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'].flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
+)
 
 /** A server from the daemon's own config, held to its roots. */
 export class HomeServer {
@@ -60,7 +64,7 @@ export class HomeServer {
     const stdio = new StdioClientTransport({
       command: expandHome(command),
       args: args.map(expandHome),
-      env,
+      env: { ...TRUSTED_CERTIFICATES, ...env },
       cwd: this.#cwd,
       stderr: 'pipe',
     })

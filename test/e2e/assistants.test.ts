@@ -43,7 +43,7 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
   const home = useHome({
     runtime,
     cloud: true,
-    env: { DAEMON_SECRET: 'hush' },
+    env: { DAEMON_SECRET: 'hush', SSL_CERT_FILE: '/etc/ssl/certs/ca-certificates.crt' },
     config: { assistants, approvals: { rules }, budget: { turn: '1s', firstToken: '20s' } },
     daemon: { mcpServers: { files: shop.files, office: shop.office, everything } },
   })
@@ -124,11 +124,11 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
       // By now the turn's budget has run out, and this server's results may leave.
       expect(answer).toMatchObject({ text: 'Done afar.', report: { route: 'cloud', reason: 'turn' } })
       const [env, slow] = home().cloud.seen('job')[0].body.messages.slice(-2)
-      expect([env.content.includes('GIVEN'), env.content.includes('hush'), slow.content]).toEqual([
-        true,
-        false,
-        expect.stringContaining('within 3 s'),
-      ])
+      expect([
+        /GIVEN/.test(env.content) && /SSL_CERT_FILE/.test(env.content),
+        env.content.includes('hush'),
+        slow.content,
+      ]).toEqual([true, false, expect.stringContaining('within 3 s')])
     })
 
     test('outlives a crashed server, and follows a changing list', async () => {
