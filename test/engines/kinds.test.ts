@@ -110,6 +110,24 @@ test('LM Studio: abilities are read, and a named tool_choice narrows the tools',
   expect(engine.requests[0].body).toMatchObject({ tool_choice: 'required', tools: [FORECAST] })
 })
 
+test.each([
+  ['mlx-lm', 'BaseHTTP/0.6 Python/3.12', { status: 'ok' }, {}],
+  [
+    'mlx-vlm',
+    'mlx_vlm/0.6.15',
+    { loaded_model: 'm', loaded_tool_parser: null, effective_context_limit: 9000 },
+    { tools: false, context: 9000 },
+  ],
+])(
+  '%s: its short default limit is lifted, and tool_choice none hides the tools',
+  async (kind, server, health, facts) => {
+    const { engine, info, chat } = await drive({ models: ['m'], server, routes: { '/health': () => health } })
+    expect(info).toMatchObject({ kind, models: [{ wholeCalls: true, ...facts }] })
+    await chat({ model: 'm', toolChoice: 'none' }, { ...HI, tools: [FORECAST] })
+    expect([engine.requests[0].body.max_tokens, engine.requests[0].body.tools]).toEqual([8192, undefined])
+  },
+)
+
 test('Foundry Local: only models on this machine are offered, and are loaded first', async () => {
   const loads = []
   const routes = {

@@ -36,6 +36,8 @@ export interface EngineOptions {
   record?: boolean
   /** Further paths and their JSON, to pose as a particular engine. */
   routes?: Record<string, (body: EngineRequest['body']) => unknown>
+  /** Its Server header. */
+  server?: string
   port?: number
 }
 
@@ -113,6 +115,7 @@ export class Engine {
 
   async #serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { url = '', method, headers } = incoming
+    if (this.#options.server) response.setHeader('server', this.#options.server)
     const body: EngineRequest['body'] = method === 'POST' ? await json(incoming).catch(() => null) : {}
     if (!body) return sendJson(response, 400, { error: { message: 'The body is not JSON.' } })
     const route = this.#options.routes?.[url]
