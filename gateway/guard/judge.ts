@@ -6,6 +6,7 @@ import { asEvent, type CheckedCall, checkCall } from './calls.ts'
 import * as complaints from './complaint.ts'
 import type { Conversation } from './conversation.ts'
 import type { Draft } from './draft.ts'
+import { withoutMadeUpIds } from './made-up.ts'
 import { checkAnswer } from './structured.ts'
 import type { Toolbox } from './toolbox.ts'
 
@@ -36,6 +37,7 @@ export class Judge {
   readonly #abilities: Abilities
   /** The calls of the last try, of which some were bad. */
   #earlier: CheckedCall[] = []
+  #first: CheckedCall[] = []
 
   constructor(chat: Chat, tools: Toolbox, conversation: Conversation, abilities: Abilities) {
     this.#chat = chat
@@ -109,6 +111,7 @@ export class Judge {
         },
       }
     }
+    if (!this.#earlier.length) this.#first = calls
     this.#earlier = calls
     const tools = bad.flatMap(({ tool }) => tool ?? [])
     const problems = bad.flatMap(({ problem }) => problem ?? [])
@@ -133,7 +136,9 @@ export class Judge {
   }
 
   /** A model that is asked again may repeat all its calls, or only the bad ones. The good ones must not be lost. */
-  #withEarlier(calls: CheckedCall[]): CheckedCall[] {
+  #withEarlier(checked: CheckedCall[]): CheckedCall[] {
+    if (!this.#earlier.length) return checked
+    const calls = checked.map((each) => withoutMadeUpIds(each, this.#first, this.#conversation))
     if (calls.length >= this.#earlier.length) return calls
     const good = new Set(this.#earlier.filter(({ problem }) => !problem).map(identity))
     const fresh = calls.filter((each) => !good.has(identity(each)))

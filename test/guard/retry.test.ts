@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { Fault } from '../../shared/faults.ts'
+import { tool } from '../support/tools.ts'
 import { guarded, native } from './harness.ts'
 import { BOOKING, CALL, DIALECTS } from './samples.ts'
 
@@ -41,6 +42,18 @@ describe('asking again', () => {
       calls: [],
       text: 'For how many?',
     })
+  })
+
+  test("takes no correction that swaps the user's number for a made-up one", async () => {
+    const tools = [tool('track', { id: { type: 'string', pattern: '^ORD-\\d{6}$' } })]
+    const track = (...ids) =>
+      guarded(
+        ids.map((id) => native('track', { id })),
+        { tools, user: 'Track #318806 and #44120' },
+      )
+    expect((await track('318806', 'ORD-987654', 'ORD-318806')).calls).toEqual([['track', { id: 'ORD-318806' }]])
+    expect((await track('44120', 'ORD-044120')).requests).toHaveLength(2)
+    await expect(track('318806', 'ORD-987654')).rejects.toThrow(/id must keep the number 318806/)
   })
 
   test('goes on without a grammar that the engine refuses', async () => {
