@@ -5,6 +5,8 @@ import { seeded } from './random.ts'
 
 const TOKEN_GAP_MS = 100
 
+export const TOOL_FAILED = 'The tool failed.'
+
 export const question = (id: string) => `soak ${id}`
 
 export const wordsOf = (id: string) => Array.from({ length: seeded(id).between(10, 50) }, (_, n) => `${id}é${n} `)
@@ -15,6 +17,7 @@ export async function answerRightly(answer: Answer, { body, prompt }: EngineRequ
   if (!id) return void answer.text('ok')
   const result = /echo of [\w-]+/.exec(prompt)?.[0]
   if (result) return void answer.text(result)
+  if (/^Error: /m.test(prompt)) return void answer.text(TOOL_FAILED)
   if (body.tools) return void answer.call(body.tools[0].function.name, { id })
   const said = body.messages.find(({ role }) => role === 'assistant')
   const words = wordsOf(id)

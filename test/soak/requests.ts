@@ -1,15 +1,17 @@
 // Each kind of request resolves to whether its answer was right, or throws the error that it was given.
 import { streamed } from '../support/client.ts'
 import { EMBEDDER, embeddingOf, MODEL } from '../support/engine.ts'
-import { question, wordsOf } from './answers.ts'
+import { question, TOOL_FAILED, wordsOf } from './answers.ts'
 
 const whole = (id) => wordsOf(id).join('')
 
 async function stream(client, id, fields, signal, expected) {
   const { text, finish, error } = await streamed(client, question(id), fields, { signal })
-  if (!expected.startsWith(text)) return false
-  if (error) throw error
-  return text === expected && finish === 'stop'
+  if (text === TOOL_FAILED) throw { error: { code: 'tool error, told to the model' } }
+  if (error && expected.startsWith(text)) throw error
+  const isRight = text === expected && finish === 'stop'
+  if (!isRight) console.error({ id, expected, text, finish })
+  return isRight
 }
 
 /** `promised` gathers what the gateway has acknowledged, which must still be there at the end. */

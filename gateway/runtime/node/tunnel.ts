@@ -9,7 +9,7 @@ import type { Host } from '../../hosts/host.ts'
 import type { Hosts } from '../../hosts/hosts.ts'
 
 /** Short enough to read as a steady flow, and long enough that a wake-up serves several tokens. */
-const BATCH_MS = 40
+const BATCH_MS = 60
 
 export function acceptDaemons(server: Server, hosts: Hosts): void {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_PACKET_BYTES, clientTracking: false })
