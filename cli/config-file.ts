@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import type * as z from 'zod'
+import { expandHome } from '../daemon/environment.ts'
 import { parseConfig } from '../shared/config/parse.ts'
 import { Fault } from '../shared/faults.ts'
 
@@ -30,6 +31,6 @@ export function loadConfig<Schema extends z.ZodObject<{ dataDir: z.ZodDefault<z.
 ): z.output<Schema> {
   const file = findConfigFile(given)
   const config = parseConfig(schema, file ? readTextFile(file) : '', file ?? FILE_NAME, process.env)
-  const dataDir = config.dataDir.replace(/^~(?=$|[\\/])/, homedir)
+  const dataDir = expandHome(config.dataDir)
   return { ...config, dataDir: resolve(dirname(file ?? FILE_NAME), dataDir) }
 }

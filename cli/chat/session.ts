@@ -1,4 +1,5 @@
 import type OpenAI from 'openai'
+import { isNamed } from '../../daemon/engines/driver.ts'
 import type { OpenAiModel } from '../../gateway/dialects/openai/models.ts'
 import { Fault } from '../../shared/faults.ts'
 import { GatewayClient, locateGateway } from '../admin/client.ts'
@@ -77,9 +78,7 @@ class Session {
   async #choose(name?: string): Promise<string> {
     const listed = await this.#client.list<OpenAiModel>('/v1/models')
     this.#models = listed.map(({ id, hearthgate }) => ({ ...hearthgate, name: id })).filter(({ chat }) => chat)
-    const model = this.#models.find((each) =>
-      name ? [name, `${name}:latest`].includes(each.name) : each.online || each.cloud,
-    )
+    const model = this.#models.find((each) => (name ? isNamed(each.name, name) : each.online || each.cloud))
     const names = this.#models.map((each) => each.name).join(', ')
     if (!model)
       throw new Fault(

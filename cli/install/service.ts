@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
+import { fromEnvironment } from '../../daemon/environment.ts'
 import { Identity } from '../../daemon/identity.ts'
 import { daemonConfig, gatewayConfig, wholeConfig } from '../../shared/config/schema.ts'
 import { Fault } from '../../shared/faults.ts'
@@ -85,20 +86,17 @@ function specOf(role: Role, config?: string): ServiceSpec {
     role,
     command: [node, `--env-file=${secretsFile(role)}`, bin, role, ...(file ? ['--config', file] : [])],
     folder: dirname(file ?? secretsFile(role)),
-    env: fromShell(INHERITED),
+    env: fromEnvironment(INHERITED),
   }
   if (/\p{Cc}/u.test([...spec.command, ...Object.values(spec.env)].join('')))
     throw new Fault('setup', "a service's paths can't hold line breaks or other control characters.")
   return spec
 }
 
-const fromShell = (names: string[]): Record<string, string> =>
-  Object.fromEntries(names.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])))
-
 function secretsOf(role: Role, config?: string): Record<string, string> {
   const file = findConfigFile(config)
   return {
-    ...fromShell(role === 'daemon' ? [] : ['HEARTHGATE_ADMIN_KEY']),
+    ...fromEnvironment(role === 'daemon' ? [] : ['HEARTHGATE_ADMIN_KEY']),
     ...(file && variablesOf(SCHEMAS[role], readTextFile(file), file)),
   }
 }

@@ -4,14 +4,13 @@ import type { DaemonServerConfig } from '../../shared/config/tools.ts'
 import { ToolServer } from '../../shared/mcp/server.ts'
 import type { Endpoint } from '../../shared/mcp/session.ts'
 import type { ToolRequest, ToolResult } from '../../shared/tunnel/protocol.ts'
+import { expandHome, fromEnvironment } from '../environment.ts'
 import { folderState } from './folder-state.ts'
-import { expandHome, Roots } from './roots.ts'
+import { Roots } from './roots.ts'
 
 const STDERR_TAIL_CHARS = 600
 /** Paths, and no secrets. Behind a proxy that inspects TLS, `npx` and `uvx` can download nothing without them. */
-const TRUSTED_CERTIFICATES = Object.fromEntries(
-  ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'].flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
-)
+const TRUSTED_CERTIFICATES = fromEnvironment(['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'])
 
 /** A server from the daemon's own config, held to its roots. */
 export class HomeServer {

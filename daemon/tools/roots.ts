@@ -1,12 +1,10 @@
 import { lstat, realpath } from 'node:fs/promises'
-import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { expandHome } from '../environment.ts'
 
 const PATH_KEY =
   /(path|file|file_?name|dir|directory|directories|folder|source|src|destination|dest|target|cwd|uri)s?$/i
-
-export const expandHome = (path: string) => path.replace(/^~(?=$|[\\/])/, homedir)
 
 /** The folders that a server may use. MCP only tells a server its roots, so the daemon checks paths too. */
 export class Roots {

@@ -7,6 +7,7 @@ import { Fault, toFault } from '../../shared/faults.ts'
 import { log } from '../../shared/log.ts'
 import { type Chunk, ChunkReader } from '../../shared/openai-upstream.ts'
 import { estimatePrompt, estimateText } from '../../shared/tokens.ts'
+import { secondsToMidnight } from '../access/meters.ts'
 import { CloudPace } from './cloud-pace.ts'
 import { CloudQuirks, cloudRequest } from './cloud-request.ts'
 import { StallWatch } from './stall.ts'
@@ -124,10 +125,8 @@ export class Cloud {
 }
 
 function allowanceSpent(): Fault {
-  const day = 86_400_000
-  const retryAfter = (day - (Date.now() % day)) / 1000
   return new Fault('quota_exceeded', "What is left of today's cloud allowance is too little for this request.", {
-    retryAfter,
+    retryAfter: secondsToMidnight(),
   })
 }
 
