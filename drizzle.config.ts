@@ -3,6 +3,6 @@ import { defineConfig } from 'drizzle-kit'
 export default defineConfig({
   dialect: 'sqlite',
   driver: 'durable-sqlite',
-  schema: './gateway/store/tables',
-  out: './gateway/store/migrations',
+  schema: './gateway/state/store/tables',
+  out: './gateway/state/store/migrations',
 })

@@ -1,4 +1,4 @@
-import { guard } from '../gateway/guard/index.ts'
+import { guard } from '../gateway/policies/guard/index.ts'
 import { collect } from '../shared/events.ts'
 import { PLAIN_MODEL } from '../shared/inventory.ts'
 import { TOOLS } from './loads.ts'

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
-import { count } from '../gateway/records/tally.ts'
+import { count } from '../gateway/state/records/tally.ts'
 import { launchBrowser, PHONE } from '../test/support/browser.ts'
 import { linkFor, signIn } from '../test/support/device.ts'
 import { MODEL } from '../test/support/engine.ts'

@@ -3,22 +3,22 @@ import type { GatewayConfig } from '../shared/config/schema.ts'
 import { Fault } from '../shared/faults.ts'
 import { ENROL_PATH, VERSION_HEADER } from '../shared/tunnel/protocol.ts'
 import { Access } from './access/index.ts'
-import { accessRoutes } from './access/routes.ts'
-import { adminRoutes } from './admin/index.ts'
-import { Assistants } from './assistants/index.ts'
-import { assistantRoutes } from './assistants/routes.ts'
-import { conversationRoutes } from './conversations/routes.ts'
-import { dialectRoutes } from './dialects/index.ts'
-import { openAiError } from './dialects/openai/errors.ts'
-import { enrol } from './hosts/enrolment.ts'
-import { Hosts } from './hosts/hosts.ts'
-import { faultResponse } from './http/errors.ts'
-import { readJson } from './http/json.ts'
-import { IMMUTABLE, PAGE_HEADERS } from './http/page-headers.ts'
-import { Inference } from './pipeline/inference.ts'
-import { Records } from './records/index.ts'
+import { Inference } from './answer.ts'
+import { adminRoutes } from './api/admin/index.ts'
+import { dialectRoutes } from './api/dialects/index.ts'
+import { openAiError } from './api/dialects/openai/errors.ts'
+import { enrol } from './api/enrolment.ts'
+import { faultResponse } from './api/http/errors.ts'
+import { readJson } from './api/http/json.ts'
+import { IMMUTABLE, PAGE_HEADERS } from './api/http/page-headers.ts'
+import { assistantRoutes } from './api/tool-routes.ts'
+import { accessRoutes } from './api/web/account-routes.ts'
+import { conversationRoutes } from './api/web/conversation-routes.ts'
+import { Assistants } from './policies/assistant/index.ts'
 import type { AppEnv, Services } from './services.ts'
-import { openDatabase, type SqlStorage } from './store/database.ts'
+import { Records } from './state/records/index.ts'
+import { openDatabase, type SqlStorage } from './state/store/database.ts'
+import { Hosts } from './upstreams/home/hosts.ts'
 
 export interface GatewayDeps {
   config: GatewayConfig
@@ -45,7 +45,7 @@ export async function createGateway({ config, adminKey, storage, asset }: Gatewa
   const access = new Access(db, config, adminKey)
   const records = new Records(db, config.keepRecords)
   const assistants = new Assistants(config, db, hosts, access)
-  const cloud = config.cloud && new (await import('./failover/cloud.ts')).Cloud(config.cloud)
+  const cloud = config.cloud && new (await import('./upstreams/cloud/exit.ts')).Cloud(config.cloud)
   const parts = { config, db, hosts, access, records, assistants }
   const services: Services = { ...parts, inference: new Inference(parts, cloud) }
 

@@ -1,11 +1,11 @@
 import type { GatewayConfig } from '../shared/config/schema.ts'
 import type { Access, Caller } from './access/index.ts'
-import type { Assistants } from './assistants/index.ts'
-import type { Hosts } from './hosts/hosts.ts'
-import type { Connection } from './http/connection.ts'
-import type { Inference } from './pipeline/inference.ts'
-import type { Records } from './records/index.ts'
-import type { Database } from './store/database.ts'
+import type { Inference } from './answer.ts'
+import type { Connection } from './api/http/connection.ts'
+import type { Assistants } from './policies/assistant/index.ts'
+import type { Records } from './state/records/index.ts'
+import type { Database } from './state/store/database.ts'
+import type { Hosts } from './upstreams/home/hosts.ts'
 
 export interface Services {
   config: GatewayConfig

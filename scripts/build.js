@@ -39,7 +39,7 @@ for (const name of readdirSync('dist/web', { recursive: true }).filter((name) =>
   writeFileSync(`dist/web/${name}.gz`, gzipSync(readFileSync(`dist/web/${name}`), { level: 9 }))
 writeFileSync('dist/web/.assetsignore', '*.gz\n')
 // npm also runs this on a Node too old to import TypeScript.
-const { code } = await transform(readFileSync('gateway/http/page-headers.ts'), { loader: 'ts' })
+const { code } = await transform(readFileSync('gateway/api/http/page-headers.ts'), { loader: 'ts' })
 const { IMMUTABLE, PAGE_HEADERS } = await import(`data:text/javascript,${encodeURIComponent(code)}`)
 const rule = (path, fields) =>
   [path, ...Object.entries(fields).map(([name, value]) => `  ${name}: ${value}`)].join('\n')

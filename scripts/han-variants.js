@@ -1,7 +1,7 @@
 // Makes the guard's table of Han variants from OpenCC's dictionaries (Apache-2.0), which are too large to ship.
 import { statSync, writeFileSync } from 'node:fs'
 
-const FILE = 'gateway/guard/repair/han-variants.generated.json'
+const FILE = 'gateway/policies/guard/repair/han-variants.generated.json'
 /** Common Japanese forms that the dictionaries don't lead to their simplified ones. */
 const MISSED = new Map(
   '渋涩 郷乡 戸户 挙举 氷冰 舗铺 鉱矿 姫姬 窓窗 衛卫 潟泻 栃枥'.split(' ').map((pair) => [...pair]),

@@ -1,5 +1,5 @@
-import type { GatewayStatus } from '../../gateway/admin/status.ts'
-import type { HostView } from '../../gateway/hosts/view.ts'
+import type { HostView } from '../../gateway/api/admin/host-view.ts'
+import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
 import { table } from '../terminal.ts'
 import { adminClient, named } from './client.ts'
 import type { GatewayFlags } from './options.ts'

@@ -1,6 +1,6 @@
 import { renderUnicodeCompact } from 'uqr'
 import * as z from 'zod'
-import type { Invitation, PersonView } from '../../gateway/access/views.ts'
+import type { Invitation, PersonView } from '../../gateway/api/people-views.ts'
 import { duration } from '../../shared/config/values.ts'
 import { Fault } from '../../shared/faults.ts'
 import { readFlags } from '../flags.ts'

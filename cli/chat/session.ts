@@ -1,6 +1,6 @@
 import type OpenAI from 'openai'
 import { isNamed } from '../../daemon/engines/driver.ts'
-import type { OpenAiModel } from '../../gateway/dialects/openai/models.ts'
+import type { OpenAiModel } from '../../gateway/api/dialects/openai/models.ts'
 import { Fault } from '../../shared/faults.ts'
 import { GatewayClient, locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'

@@ -1,8 +1,8 @@
 import { isNamed } from '../../daemon/engines/driver.ts'
-import type { GatewayStatus } from '../../gateway/admin/status.ts'
-import { serverOf } from '../../gateway/assistants/offer.ts'
-import { Cloud } from '../../gateway/failover/cloud.ts'
-import type { HostView } from '../../gateway/hosts/view.ts'
+import type { HostView } from '../../gateway/api/admin/host-view.ts'
+import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
+import { serverOf } from '../../gateway/policies/assistant/offer.ts'
+import { Cloud } from '../../gateway/upstreams/cloud/exit.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import type { GatewayConfig } from '../../shared/config/schema.ts'
 import { collect } from '../../shared/events.ts'

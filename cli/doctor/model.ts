@@ -1,5 +1,5 @@
-import { showsToolResults } from '../../gateway/guard/fit/tool-role.ts'
-import { guard } from '../../gateway/guard/index.ts'
+import { showsToolResults } from '../../gateway/policies/fit/tool-role.ts'
+import { guard } from '../../gateway/policies/guard/index.ts'
 import type { Chat, Tool } from '../../shared/chat.ts'
 import type { Budget } from '../../shared/config/schema.ts'
 import { type Backend, collect, finishOf, reportOf } from '../../shared/events.ts'

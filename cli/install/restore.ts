@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
 import { createGunzip } from 'node:zlib'
-import { type Counts, PIECE_CHARACTERS } from '../../gateway/backup/format.ts'
+import { type Counts, PIECE_CHARACTERS } from '../../shared/api/backup.ts'
 import { newId } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
 import { adminClient } from '../admin/client.ts'

@@ -1,4 +1,4 @@
-import type { Hosts } from '../../gateway/hosts/hosts.ts'
+import type { Hosts } from '../../gateway/upstreams/home/hosts.ts'
 import { wholeConfig } from '../../shared/config/schema.ts'
 import { startLogging } from '../../shared/log.ts'
 import { welcomeOwner } from '../admin/welcome.ts'

@@ -1,10 +1,10 @@
 import type { GatewayConfig } from '../../shared/config/schema.ts'
 import { Fault } from '../../shared/faults.ts'
-import type { Database } from '../store/database.ts'
-import { type Caller, Doors } from './doors.ts'
-import { admit, release } from './limits.ts'
-import { Meters } from './meters.ts'
-import { People } from './people.ts'
+import { type Caller, Doors } from '../api/auth/authenticator.ts'
+import { admit, release } from '../policies/meter/limits.ts'
+import { People } from '../state/people.ts'
+import type { Database } from '../state/store/database.ts'
+import { Meters } from '../state/usage/counters.ts'
 
 export type { Caller }
 

@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { Access } from '../../gateway/access/index.ts'
-import { Records } from '../../gateway/records/index.ts'
-import { statsOf } from '../../gateway/records/stats.ts'
 import { openSqlite } from '../../gateway/runtime/node/sqlite.ts'
-import { openDatabase } from '../../gateway/store/database.ts'
+import { Records } from '../../gateway/state/records/index.ts'
+import { statsOf } from '../../gateway/state/records/stats.ts'
+import { openDatabase } from '../../gateway/state/store/database.ts'
 import { gatewayConfig } from '../../shared/config/schema.ts'
 
 const DAY = 86_400_000

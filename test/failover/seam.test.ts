@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Seam } from '../../gateway/failover/continuation.ts'
+import { Seam } from '../../gateway/policies/failover/continuation.ts'
 
 function joined(said, pieces) {
   const seam = new Seam(said)

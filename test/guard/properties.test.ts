@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { literalIn } from '../../gateway/guard/text/literal.ts'
+import { literalIn } from '../../gateway/policies/guard/text/literal.ts'
 import { checkAgainst } from '../../shared/schema/validate.ts'
 import { tool } from '../support/tools.ts'
 import { guarded, native, TOOLS } from './harness.ts'

@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { GpuGate } from '../../daemon/gpu-gate.ts'
-import { EmbedJob } from '../../gateway/queue/embed-job.ts'
-import { HostQueue, MAX_WAITING } from '../../gateway/queue/host-queue.ts'
-import { SliceSize } from '../../gateway/queue/slice-size.ts'
-import { Slicer } from '../../gateway/queue/slicer.ts'
+import { EmbedJob } from '../../gateway/policies/queue/embed-job.ts'
+import { HostQueue, MAX_WAITING } from '../../gateway/policies/queue/host-queue.ts'
+import { SliceSize } from '../../gateway/policies/queue/slice-size.ts'
+import { Slicer } from '../../gateway/policies/queue/slicer.ts'
 import { Fault } from '../../shared/faults.ts'
 
 beforeEach(() => vi.useFakeTimers())

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks'
-import type { GatewayStatus } from '../../gateway/admin/status.ts'
-import type { HostView, JobView } from '../../gateway/hosts/view.ts'
+import type { HostView, JobView } from '../../gateway/api/admin/host-view.ts'
+import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
 import { api } from '../api.ts'
 import { NameForm } from '../ui/form.tsx'
 import { type Secret, SecretDialog } from '../ui/secret.tsx'

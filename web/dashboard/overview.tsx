@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks'
-import type { GatewayStatus } from '../../gateway/admin/status.ts'
-import type { Stats } from '../../gateway/records/stats.ts'
+import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
+import type { Stats } from '../../gateway/state/records/stats.ts'
 import { useApi } from '../ui/loading.ts'
 import { Bars, Chart } from './chart.tsx'
 import { personOf, time } from './table.tsx'

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks'
-import type { Invitation, PersonView } from '../../gateway/access/views.ts'
-import type { GatewayStatus } from '../../gateway/admin/status.ts'
+import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
+import type { Invitation, PersonView } from '../../gateway/api/people-views.ts'
 import { api } from '../api.ts'
 import { NameForm } from '../ui/form.tsx'
 import { useApi } from '../ui/loading.ts'

@@ -1,5 +1,5 @@
-import type { PersonView } from '../../gateway/access/views.ts'
-import type { GatewayStatus } from '../../gateway/admin/status.ts'
+import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
+import type { PersonView } from '../../gateway/api/people-views.ts'
 import { api } from '../api.ts'
 import { me } from '../session.ts'
 import { Credentials } from '../ui/credentials.tsx'

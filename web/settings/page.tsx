@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks'
-import type { Invitation } from '../../gateway/access/views.ts'
+import type { Invitation } from '../../gateway/api/people-views.ts'
 import { api } from '../api.ts'
 import { model } from '../chat/store.ts'
 import { me, refreshMe } from '../session.ts'

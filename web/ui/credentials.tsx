@@ -1,4 +1,4 @@
-import type { PersonView } from '../../gateway/access/views.ts'
+import type { PersonView } from '../../gateway/api/people-views.ts'
 import { reporting } from './toast.tsx'
 
 interface Props {

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { Fault } from '../../../shared/faults.ts'
-import type { Connection, Sink } from '../../http/connection.ts'
+import type { Connection, Sink } from '../../api/http/connection.ts'
 
 /** A proxy or tunnel on this machine says whom it speaks for. Anyone else could lie. */
 const LOOPBACK = /^(127\.|::1$|::ffff:127\.)/

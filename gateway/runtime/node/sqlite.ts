@@ -1,7 +1,7 @@
 import { DatabaseSync, type SQLInputValue } from 'node:sqlite'
 import { LRUCache } from 'lru-cache'
 import { Fault } from '../../../shared/faults.ts'
-import type { SqlStorage } from '../../store/database.ts'
+import type { SqlStorage } from '../../state/store/database.ts'
 
 /** SQLITE_READONLY, SQLITE_IOERR, SQLITE_FULL and SQLITE_CANTOPEN. */
 const STORAGE_CODES = new Set([8, 10, 13, 14])

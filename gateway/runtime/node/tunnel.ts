@@ -3,10 +3,10 @@ import type { Duplex } from 'node:stream'
 import { type WebSocket, WebSocketServer } from 'ws'
 import { Fault } from '../../../shared/faults.ts'
 import { MAX_PACKET_BYTES, PONG, TUNNEL_PATH, VERSION_HEADER } from '../../../shared/tunnel/protocol.ts'
+import { admitDaemon } from '../../api/enrolment.ts'
 import { openAiFault } from '../../app.ts'
-import { admitDaemon } from '../../hosts/enrolment.ts'
-import type { Host } from '../../hosts/host.ts'
-import type { Hosts } from '../../hosts/hosts.ts'
+import type { Host } from '../../upstreams/home/host.ts'
+import type { Hosts } from '../../upstreams/home/hosts.ts'
 
 /** Short enough to read as a steady flow, and long enough that a wake-up serves several tokens. */
 const BATCH_MS = 60

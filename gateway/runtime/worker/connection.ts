@@ -1,5 +1,5 @@
 import { onAbort } from '../../../shared/abort.ts'
-import type { Connection, Sink } from '../../http/connection.ts'
+import type { Connection, Sink } from '../../api/http/connection.ts'
 
 const BUFFER_BYTES = 64 * 1024
 const encoder = new TextEncoder()

@@ -3,10 +3,10 @@ import { parseConfig } from '../../../shared/config/parse.ts'
 import { gatewayConfig } from '../../../shared/config/schema.ts'
 import { startLogging } from '../../../shared/log.ts'
 import { PING, PONG, TUNNEL_PATH, VERSION_HEADER } from '../../../shared/tunnel/protocol.ts'
+import { admitDaemon } from '../../api/enrolment.ts'
 import { createGateway, type Gateway, openAiFault } from '../../app.ts'
-import { admitDaemon } from '../../hosts/enrolment.ts'
-import type { Host } from '../../hosts/host.ts'
-import type { Link } from '../../hosts/link.ts'
+import type { Host } from '../../upstreams/home/host.ts'
+import type { Link } from '../../upstreams/home/link.ts'
 import { WorkerConnection } from './connection.ts'
 
 export interface Env {

@@ -1,0 +1,56 @@
+import type { Services } from '../../services.ts'
+import { firstTokens, type Row, rowsOf, sumOf } from '../../state/records/tally.ts'
+
+const quoted = (value: string) => `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`
+
+function lines(name: string, names: string[], rows: Row[]): string[] {
+  return rows.map(({ labels, value }) => {
+    const pairs = names.map((label, index) => `${label}=${quoted(labels[index] ?? '')}`)
+    return `hearthgate_${name}${pairs.length ? `{${pairs.join(',')}}` : ''} ${value}`
+  })
+}
+
+const heading = (name: string, type: string, help: string) => [
+  `# HELP hearthgate_${name} ${help}`,
+  `# TYPE hearthgate_${name} ${type}`,
+]
+
+/** Prometheus' text format. Counters come from storage, so they outlast a Durable Object's sleep. */
+export function metricsText({ records, hosts, access }: Services): string {
+  const tally = records.allTime()
+  const counter = (name: string, help: string, labels: string[], rows = rowsOf(tally, name)) => [
+    ...heading(`${name}_total`, 'counter', help),
+    ...lines(`${name}_total`, labels, rows),
+  ]
+  const views = hosts.list()
+  const gauge = (name: string, help: string, read: (host: (typeof views)[number]) => number) => [
+    ...heading(name, 'gauge', help),
+    ...lines(
+      name,
+      ['host'],
+      views.map((host) => ({ labels: [host.name], value: read(host) })),
+    ),
+  ]
+  const byPerson = rowsOf(tally, 'cloud_tokens').map(({ labels: [id = ''], value }) => ({
+    labels: [access.people.find(id)?.name ?? id],
+    value,
+  }))
+  const buckets = firstTokens(tally).map(({ bound, within }) => ({
+    labels: [bound === Infinity ? '+Inf' : String(bound / 1000)],
+    value: within,
+  }))
+  const all = [
+    ...counter('requests', 'Requests that were admitted.', ['model', 'kind', 'route', 'outcome']),
+    ...counter('tokens', 'Tokens, at home and in the cloud.', ['model', 'direction']),
+    ...counter('cloud_tokens', 'Tokens spent in the cloud.', ['user'], byPerson),
+    ...counter('repairs', 'What the guard did.', ['model', 'repair']),
+    ...heading('first_token_seconds', 'histogram', "From a chat's arrival to its first token."),
+    ...lines('first_token_seconds_bucket', ['le'], buckets),
+    `hearthgate_first_token_seconds_sum ${sumOf(rowsOf(tally, 'first_token_ms')) / 1000}`,
+    `hearthgate_first_token_seconds_count ${buckets.at(-1)?.value}`,
+    ...gauge('host_online', 'Whether its daemon is connected.', ({ online }) => Number(online)),
+    ...gauge('queue_running', 'Jobs on the GPU.', ({ queue }) => queue.running.length),
+    ...gauge('queue_waiting', 'Jobs in line.', ({ queue }) => queue.waiting.length),
+  ]
+  return `${all.join('\n')}\n`
+}

@@ -1,0 +1,32 @@
+import { type Context, Hono, type Next } from 'hono'
+import type { AppEnv, Services } from '../../services.ts'
+import { faultResponse } from '../http/errors.ts'
+import { anthropic, anthropicModels } from './anthropic/api.ts'
+import { allowOrigin, preflight } from './cors.ts'
+import type { Api, Handler } from './endpoint.ts'
+import { ollama } from './ollama/api.ts'
+import { openAi } from './openai/api.ts'
+
+const APIS = [anthropicModels, openAi, anthropic, ollama]
+/** For apps that can't set a header. Only the routes of this file exist under it. */
+const KEY_PREFIX = '/k/:key'
+
+export function dialectRoutes({ access, inference }: Services): Hono<AppEnv> {
+  const endpoint = (api: Api, handler: Handler) => async (c: Context<AppEnv>, next: Next) => {
+    if (api.onlyWithHeader && !c.req.header(api.onlyWithHeader)) return next()
+    try {
+      c.set('caller', await access.doors.authenticate(c, c.req.param('key')))
+      return allowOrigin(c, await handler(c, inference))
+    } catch (error) {
+      return allowOrigin(c, faultResponse(error, api))
+    }
+  }
+
+  const app = new Hono<AppEnv>()
+  app.on('OPTIONS', ['/v1/*', '/api/*', `${KEY_PREFIX}/*`], preflight)
+  // Ollama's apps probe the base URL. The key is not looked at, so a probe counts against no limit.
+  app.on('GET', [KEY_PREFIX, `${KEY_PREFIX}/`], (c) => allowOrigin(c, c.text('Ollama is running')))
+  for (const api of APIS)
+    for (const [method, path, handler] of api.routes) app.on(method, [path, KEY_PREFIX + path], endpoint(api, handler))
+  return app
+}

@@ -1,0 +1,32 @@
+import * as z from 'zod'
+import { check, readJson } from '../../http/json.ts'
+import { AT_HOME, embedFields } from '../common/embed.ts'
+import { modelName, optional } from '../common/fields.ts'
+import type { Handler } from '../endpoint.ts'
+import { serveEmbeddings } from '../serve.ts'
+import { nanosecondsSince } from './dialect.ts'
+
+// As in Ollama, an empty input gives an empty answer.
+const request = z.object({ ...embedFields, input: z.preprocess((input) => input || [], embedFields.input) })
+const olderRequest = z.object({ model: modelName, prompt: optional(z.string()) })
+
+export const embed: Handler = async (c, inference) => {
+  const { model, input: inputs, dimensions } = check(request, await readJson(c))
+  const began = performance.now()
+  return serveEmbeddings(c, inference, 'ollama', { model, inputs, dimensions }, ({ vectors, tokens }) => ({
+    model,
+    embeddings: vectors.map((vector) => Array.from(vector)),
+    total_duration: nanosecondsSince(began),
+    load_duration: 0,
+    prompt_eval_count: tokens,
+    hearthgate: AT_HOME,
+  }))
+}
+
+export const embedOne: Handler = async (c, inference) => {
+  const { model, prompt } = check(olderRequest, await readJson(c))
+  return serveEmbeddings(c, inference, 'ollama', { model, inputs: prompt ? [prompt] : [] }, ({ vectors }) => ({
+    embedding: Array.from(vectors[0] ?? []),
+    hearthgate: AT_HOME,
+  }))
+}

@@ -1,0 +1,42 @@
+import type { Context } from 'hono'
+import { textOf } from '../../../shared/chat.ts'
+import { duration } from '../../../shared/config/values.ts'
+import { Fault } from '../../../shared/faults.ts'
+import type { ChatOptions } from '../../answer.ts'
+import type { Exchange } from './dialect.ts'
+
+function choice<const T extends string>(c: Context, name: string, allowed: T[]): T | undefined {
+  const value = c.req.header(name)?.toLowerCase() as T | undefined
+  if (!value || allowed.includes(value)) return value || undefined
+  throw new Fault('bad_request', `The header ${name} must be ${allowed.join(' or ')}.`, { param: name })
+}
+
+function budget(c: Context): number | undefined {
+  const name = 'x-hearthgate-budget'
+  const value = c.req.header(name)
+  if (!value) return undefined
+  const { data, error } = duration.safeParse(value)
+  if (error) throw new Fault('bad_request', `The header ${name}: ${error.issues[0]?.message}.`, { param: name })
+  return data
+}
+
+/** Open WebUI's titles and tags: marked by a header filled from {{TASK}}, or known by their default prompts. */
+function isChore(c: Context, { chat, stream }: Exchange): boolean {
+  const task = c.req.header('x-hearthgate-task')
+  if (task && task !== '{{TASK}}') return true
+  const [only] = chat.messages
+  return !stream && chat.messages.length === 1 && only !== undefined && textOf(only).startsWith('### Task:')
+}
+
+/** Reads the x-hearthgate-* request headers. A misspelt value is refused: it may have been meant to keep a prompt home. */
+export function requestOptions(c: Context, exchange: Exchange): Omit<ChatOptions, 'api' | 'origin'> {
+  const priority = choice(c, 'x-hearthgate-priority', ['chat', 'background'])
+  return {
+    stream: exchange.stream,
+    route: choice(c, 'x-hearthgate-route', ['local', 'cloud']),
+    guard: choice(c, 'x-hearthgate-guard', ['on', 'off']) !== 'off',
+    interactive: choice(c, 'x-hearthgate-events', ['1', '0']) === '1' && exchange.stream,
+    background: priority ? priority === 'background' : isChore(c, exchange),
+    firstToken: budget(c),
+  }
+}

@@ -1,0 +1,16 @@
+import type { Context } from 'hono'
+import type { GatewayConfig } from '../../../shared/config/schema.ts'
+import type { AppEnv } from '../../services.ts'
+
+/** Where people reach this gateway, for links. */
+export function originOf(c: Context, { publicUrl }: GatewayConfig): string {
+  if (publicUrl) return publicUrl.replace(/\/+$/, '')
+  const { url } = c.req
+  const origin = url.slice(0, url.indexOf('/', 'https://'.length))
+  return isEncrypted(c) ? origin.replace(/^http:/, 'https:') : origin
+}
+
+export const isEncrypted = (c: Context) =>
+  c.req.url.startsWith('https:') || c.req.header('x-forwarded-proto') === 'https'
+
+export const clientAddress = (c: Context<AppEnv>) => c.env.connection.address

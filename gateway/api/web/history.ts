@@ -1,0 +1,33 @@
+import type { Message } from '../../../shared/chat.ts'
+import type { Entry } from '../../../shared/conversation.ts'
+import { imagePart, textPart } from '../dialects/common/history.ts'
+
+/** Older photos are named but not shown, which keeps a request within the body limit. */
+const PHOTOS_SHOWN = 8
+
+/** What the model is shown of a conversation. `photoOf` gives a data URL, or nothing if it is not to be shown. */
+export function messagesOf(entries: Entry[], photoOf: (id: string) => string | undefined): Message[] {
+  const shown = entries.flatMap((entry) => (entry.role === 'user' ? entry.photos : [])).slice(-PHOTOS_SHOWN)
+  return entries.map((entry): Message => {
+    // Many templates want the roles to alternate, so an answer that failed still takes its turn.
+    if (entry.role === 'assistant') return { role: 'assistant', content: entry.text || '(no answer)' }
+    const urls = entry.photos.map((id) => (shown.includes(id) ? photoOf(id) : undefined))
+    const text = urls.includes(undefined) ? `[A photo that you can't see]\n${entry.text}` : entry.text
+    const images = urls.flatMap((url) => (url ? [imagePart(url)] : []))
+    return { role: 'user', content: images.length ? [textPart(text), ...images] : text }
+  })
+}
+
+export function* markdownOf(
+  title: string,
+  entries: Entry[],
+  photoOf: (id: string) => string | undefined,
+): Generator<string> {
+  yield `# ${title}\n`
+  for (const entry of entries) {
+    const from =
+      entry.role === 'user' ? 'You' : `${entry.model} (${entry.report?.route === 'cloud' ? 'cloud' : 'home'})`
+    yield `\n## ${from}\n\n${entry.text}\n`
+    if (entry.role === 'user') for (const id of entry.photos) yield `\n![Photo](${photoOf(id)})\n`
+  }
+}

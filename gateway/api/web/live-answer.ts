@@ -1,0 +1,77 @@
+import { type Answer, type AnswerEvent, applied } from '../../../shared/conversation.ts'
+import type { ChatEvent } from '../../../shared/events.ts'
+import { Fault, toFault } from '../../../shared/faults.ts'
+import { logFault } from '../../../shared/log.ts'
+import { startOf } from '../../../shared/mcp/cut.ts'
+import { tryWrite } from '../../state/store/write-behind.ts'
+
+/** A crash loses at most this much of an answer. */
+const SAVE_EVERY_MS = 10_000
+/** With its steps and its copy for search, it has to fit a Durable Object's row of 2 MB. */
+const MAX_CHARACTERS = 200_000
+const STEP_CHARACTERS = 120_000
+
+/** An answer that is being written, whether or not anybody is looking. */
+export class LiveAnswer {
+  readonly position: number
+  readonly stop: AbortController
+  readonly watchers = new Set<(events: AnswerEvent[]) => void>()
+  answer: Answer
+  readonly #save: (answer: Answer) => void
+
+  constructor(position: number, answer: Answer, stop: AbortController, save: (answer: Answer) => void) {
+    this.position = position
+    this.answer = answer
+    this.stop = stop
+    this.#save = (whole) => save(storable(whole))
+  }
+
+  /** Never rejects. The end is stored before anybody is told of it. */
+  async write(batches: AsyncIterable<ChatEvent[]>): Promise<void> {
+    let savedAt = performance.now()
+    try {
+      for await (const batch of batches) {
+        const events = batch.filter(({ type }) => type !== 'progress')
+        this.answer = events.reduce(applied, this.answer)
+        const { end, text, reasoning, status } = this.answer
+        if (end) this.#save(this.answer)
+        else if (status?.state === 'approval' || performance.now() - savedAt > SAVE_EVERY_MS) {
+          tryWrite(() => this.#save(this.answer))
+          savedAt = performance.now()
+        }
+        this.#tell(events)
+        if (text.length + reasoning.length > MAX_CHARACTERS)
+          this.stop.abort(new Fault('too_large', `The answer was stopped at ${MAX_CHARACTERS} characters.`))
+      }
+    } catch (error) {
+      const fault = toFault(error)
+      logFault(fault)
+      const event: AnswerEvent =
+        fault.code === 'cancelled'
+          ? { type: 'broken', end: 'stopped' }
+          : { type: 'broken', end: 'error', error: fault.message.slice(0, 2000) }
+      this.answer = applied(this.answer, event)
+      tryWrite(() => this.#save(this.answer))
+      this.#tell([event])
+    }
+  }
+
+  #tell(events: AnswerEvent[]): void {
+    if (events.length) for (const watcher of this.watchers) watcher(events)
+  }
+}
+
+function storable({ status, ...answer }: Answer): Answer {
+  const share = Math.floor(STEP_CHARACTERS / 2 / (answer.steps.length || 1))
+  const cut = (text: string) => (text.length > share ? `${startOf(text, share)}…` : text)
+  const steps = answer.steps.map((step) => ({
+    ...step,
+    arguments: cut(step.arguments),
+    result: step.result && cut(step.result),
+  }))
+  return { ...answer, steps }
+}
+
+/** A stored answer that has no end and no writer was cut off by a restart. */
+export const interrupted = (answer: Answer): Answer =>
+  answer.end ? answer : { ...answer, end: 'error', error: 'The gateway restarted before this answer was finished.' }

@@ -1,8 +1,0 @@
-import type { Fault } from '../../../shared/faults.ts'
-
-const TYPES: Record<number, string> = { 401: 'authentication_error', 403: 'permission_error', 429: 'rate_limit_error' }
-
-export function openAiError({ message, status, code, details }: Fault) {
-  const type = TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'server_error')
-  return { error: { message, type, param: details.param ?? null, code } }
-}

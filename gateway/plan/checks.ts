@@ -1,0 +1,26 @@
+import { type Chat, hasImage } from '../../shared/chat.ts'
+import type { EmbedRequest } from '../../shared/embeddings.ts'
+import { Fault } from '../../shared/faults.ts'
+import type { Target } from './names.ts'
+
+const MAX_EMBED_INPUTS = 16_384
+
+const refuse = (param: string, message: string) => new Fault('bad_request', message, { param })
+
+/** Refuses what an engine would drop in silence, or should not be asked to do. */
+export function checkChat({ messages, fill }: Chat, { name, profile, assistant }: Target): void {
+  if (fill && assistant) throw refuse('model', `${name} is an assistant, and can't complete text.`)
+  if (!profile.chat) throw refuse('model', `${name} makes embeddings and can't chat.`)
+  for (const message of messages) {
+    if (!hasImage(message) || !Array.isArray(message.content)) continue
+    if (!profile.vision) throw refuse('messages', `${name} can't see images.`)
+    // An engine would fetch the address from inside the home network.
+    if (message.content.some((part) => part.type === 'image_url' && !part.image_url.url.startsWith('data:')))
+      throw refuse('messages', 'Send images as data: URLs. Addresses are not fetched.')
+  }
+}
+
+export function checkEmbed({ inputs }: EmbedRequest, { name, profile, assistant }: Target): void {
+  if (assistant || !profile.embed) throw refuse('model', `${name} does not make embeddings.`)
+  if (inputs.length > MAX_EMBED_INPUTS) throw new Fault('too_large', `Send at most ${MAX_EMBED_INPUTS} inputs at once.`)
+}

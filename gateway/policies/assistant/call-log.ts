@@ -1,0 +1,101 @@
+import type { DoneConfig } from '../../../shared/config/tools.ts'
+import { matches, type Offered } from './offer.ts'
+
+export interface Outcome {
+  text: string
+  /** `refused` was stopped by the person or a rule, and `repeat` was not run because of an earlier run. */
+  state: 'ok' | 'failed' | 'unknown' | 'refused' | 'repeat'
+  changed?: boolean
+}
+
+interface Line extends Outcome {
+  tool: Offered
+  arguments: string
+}
+
+/** What one turn's calls came to: what need not run again, and what is not done. */
+export class Ledger {
+  readonly #lines: Line[] = []
+  readonly #done?: DoneConfig
+
+  constructor(done?: DoneConfig) {
+    this.#done = done
+  }
+
+  add(tool: Offered, text: string, outcome: Outcome): void {
+    if (outcome.state !== 'repeat') this.#lines.push({ tool, arguments: text, ...outcome })
+  }
+
+  /** Why this call is not to be run, if it isn't. A write that worked may change what others give. */
+  repeatOf(tool: Offered, text: string): Outcome | undefined {
+    const lastWrite = this.#lines.findLastIndex((line) => isWrite(line) && line.state === 'ok')
+    // A step that is due again, such as a save after one more write, is no repeat.
+    const isDue = fits(this.#done?.steps[this.#stepsReached] ?? [], tool)
+    const own = this.#lines.filter(
+      (line, index) =>
+        line.tool === tool &&
+        (index > lastWrite ||
+          (isWrite(line) && line.state !== 'failed' && !(isDue && line.state === 'ok' && index < lastWrite))),
+    )
+    if (own.some((line) => line.arguments === text))
+      return { state: 'repeat', text: 'Not run: you already made this very call, and its result is above.' }
+    const [last, before] = own.toReversed()
+    if (last?.state !== 'failed' || before?.text !== last.text) return undefined
+    return {
+      state: 'repeat',
+      text: 'Not run: this tool has given the same error twice. Do something else, or tell the user.',
+    }
+  }
+
+  get wasRefused(): boolean {
+    return this.#lines.some(({ state }) => state === 'refused')
+  }
+
+  /** Writing tools that may or may not have had their effect. */
+  get uncertain(): string[] {
+    return [
+      ...new Set(this.#lines.filter((line) => isWrite(line) && line.state === 'unknown').map(({ tool }) => tool.name)),
+    ]
+  }
+
+  /** What is not done, in words for both the model and the person. */
+  get missing(): string | undefined {
+    return this.#missingStep() ?? this.#failedWrite()
+  }
+
+  get #stepsReached(): number {
+    const steps = this.#done?.steps ?? []
+    let reached = 0
+    for (const line of this.#lines.filter(({ state }) => state === 'ok')) {
+      if (fits(steps[reached] ?? [], line.tool)) reached++
+      // A write after the save needs another save.
+      else if (isWrite(line))
+        reached = Math.min(reached, steps.findLastIndex((step) => fits(step, line.tool)) + 1 || reached)
+    }
+    return reached
+  }
+
+  #missingStep(): string | undefined {
+    const done = this.#done
+    if (!done || (done.when === 'writing' && !this.#lines.some(isWrite))) return undefined
+    const succeeded = this.#lines.filter(({ state }) => state === 'ok')
+    const reached = this.#stepsReached
+    const [step, before] = [done.steps[reached], done.steps[reached - 1]].map((each) => each?.join(' or '))
+    if (step) return `no call of ${step} has succeeded${before ? ` after ${before}` : ''}`
+    if (!done.changed || succeeded.some(({ changed }) => changed)) return undefined
+    const wasChecked = succeeded.some(({ changed }) => changed === false) || !succeeded.some(isWrite)
+    return wasChecked ? `no file in ${done.changed} has changed` : `no change in ${done.changed} could be confirmed`
+  }
+
+  #failedWrite(): string | undefined {
+    const redone = (failed: Line, index: number) =>
+      this.#lines.slice(index + 1).some((line) => line.tool === failed.tool && line.state === 'ok')
+    const failed = this.#lines.find((line, index) => isWrite(line) && line.state === 'failed' && !redone(line, index))
+    return failed && `${failed.tool.name} failed and was not redone`
+  }
+}
+
+const fits = (step: string[], { info, name }: Offered) =>
+  step.some((glob) => matches(glob, info.name) || matches(glob, name))
+
+const isWrite = ({ tool }: Line) => !tool.info.readOnly

@@ -1,0 +1,150 @@
+import type { Chat, Message } from '../../../shared/chat.ts'
+import { Fault } from '../../../shared/faults.ts'
+import type { Abilities } from '../../../shared/inventory.ts'
+import { estimatePrompt } from '../../../shared/tokens.ts'
+import type { Complaint } from '../guard/complaint.ts'
+import type { ToolSpec } from '../guard/toolbox.ts'
+import { shed } from './context.ts'
+import { envelopeFormat } from './envelope.ts'
+import { type CallStyle, howToReply, toolGuide, withInstruction, withoutToolRole, writeCalls } from './prompted.ts'
+import { inlined, restatedTool } from './schemas.ts'
+
+const ANSWER_ROOM = 1024
+/** Estimates are rough, so only the engine may refuse a prompt that is near the limit. */
+const SURELY_TOO_LONG = 1.3
+const LONGEST_QUOTE = 2000
+
+export interface Request {
+  chat: Chat
+  /** The reply will be an envelope. */
+  enveloped: boolean
+}
+
+/** Turns the caller's chat into what one model can take, for each try. */
+export class Fitting {
+  /** Messages left out or emptied in the latest request. */
+  shed = 0
+  readonly repairs = new Set<string>()
+  readonly #chat: Chat
+  readonly #abilities: Abilities
+  /** The engine has refused a schema in this request. */
+  #formatRefused = false
+  /** Tokens to free because the engine refused a prompt that was estimated to fit. */
+  #squeeze = 0
+  #freed = 0
+
+  constructor(chat: Chat, abilities: Abilities) {
+    this.#chat = chat
+    this.#abilities = abilities
+  }
+
+  get prompted(): boolean {
+    return !this.#abilities.tools
+  }
+
+  /** A model that is forced to call makes up what it doesn't know. */
+  get #mayDecline(): boolean {
+    const { toolChoice = 'auto' } = this.#chat
+    return toolChoice === 'auto' || toolChoice === 'none'
+  }
+
+  get #callable(): ToolSpec[] {
+    const { tools = [], toolChoice } = this.#chat
+    const all = toolChoice === 'none' ? [] : tools.map((tool) => tool.function)
+    return typeof toolChoice === 'object' ? all.filter(({ name }) => name === toolChoice.name) : all
+  }
+
+  request(complaint?: Complaint): Request {
+    const request = this.#shaped(this.#chat.messages, complaint)
+    const { context } = this.#abilities
+    if (!context && !this.#squeeze) return request
+    const estimate = estimatePrompt(request.chat)
+    const step = Math.ceil((context ?? estimate) / 4)
+    const over = context ? estimate + Math.min(this.#chat.maxTokens ?? ANSWER_ROOM, ANSWER_ROOM, step / 2) - context : 0
+    // In whole steps, so that the cut stays put for many turns and the engine's prompt cache holds.
+    const wanted = Math.max(Math.ceil(over / step) * step, this.#squeeze)
+    if (wanted <= 0) return request
+    const { messages, count, tokens } = shed(this.#chat.messages, wanted)
+    this.shed = count
+    this.#freed = tokens
+    if (context && estimate - tokens > context * SURELY_TOO_LONG)
+      throw new Fault(
+        'context_length_exceeded',
+        `The prompt has about ${estimate - tokens} tokens that can't be left out, and the model's context is ${context}.`,
+      )
+    return this.#shaped(messages, complaint)
+  }
+
+  /** After the engine refused the prompt as too long. Returns whether there is more to leave out. */
+  squeeze(): boolean {
+    const { messages } = this.#chat
+    this.#squeeze = this.#freed + Math.ceil((estimatePrompt(this.#chat) - this.#freed) / 3)
+    return shed(messages, this.#squeeze).tokens > this.#freed
+  }
+
+  /** After the engine refused a schema. Returns whether that is news. */
+  dropFormat(): boolean {
+    const isNews = !this.#formatRefused
+    this.#formatRefused = true
+    return isNews
+  }
+
+  #shaped(history: Message[], complaint?: Complaint): Request {
+    const { tools, toolChoice, parallelCalls, format, ...rest } = this.#chat
+    const { grammar, toolRole, stripsConstraints } = this.#abilities
+    const canConstrain = grammar && !this.#formatRefused
+    const callable = complaint?.wants === 'text' || complaint?.wants === 'format' ? [] : this.#callable
+    // A grammar can forbid calls by itself, so there the prompt stays as it was in the rounds that allowed them.
+    const described = callable.length || !canConstrain || format ? callable : (tools ?? []).map((tool) => tool.function)
+    const guided = this.prompted && described.length > 0
+    const insists = complaint?.wants === 'calls'
+    const enveloped = canConstrain && ((insists && callable.length > 0) || (guided && !format))
+    const style: CallStyle = guided && canConstrain && !format ? 'envelope' : 'tags'
+
+    let messages = history
+    if (
+      (this.prompted || toolRole === false) &&
+      history.some(({ role, tool_calls }) => role === 'tool' || tool_calls)
+    ) {
+      messages = withoutToolRole(history, style)
+      this.repairs.add('tool_role')
+    }
+    if (guided) {
+      messages = withInstruction(messages, toolGuide(described, style, this.#mayDecline))
+      this.repairs.add('prompted_tools')
+    }
+    // A grammar for the answer would leave no room for a call.
+    const sendsFormat = !this.#formatRefused && !(grammar && callable.length)
+    if (format && (!sendsFormat || complaint?.wants === 'format')) {
+      const schema =
+        format.type === 'schema' ? ` that fits this schema: ${JSON.stringify(inlined(format.schema))}` : '.'
+      messages = withInstruction(messages, `Your final answer must be nothing but JSON${schema}`)
+    }
+    if (complaint)
+      messages = [...messages, ...this.#followUp(complaint, enveloped ? 'envelope' : style, enveloped || guided)]
+
+    const chat: Chat = { ...rest, messages, format: sendsFormat ? format : undefined }
+    if (enveloped) {
+      const count = parallelCalls === false ? 1 : complaint?.count
+      chat.format = envelopeFormat(complaint?.tools ?? callable, { count, mayDecline: this.#mayDecline })
+    }
+    if (tools && !this.prompted && (callable.length || !complaint)) {
+      chat.tools = stripsConstraints ? tools.map(restatedTool) : tools
+      // With a grammar of ours the engine's own must stay off. The tools stay, so that the prompt's start is the same.
+      chat.toolChoice = enveloped ? undefined : toolChoice
+      chat.parallelCalls = parallelCalls
+    }
+    return { chat, enveloped }
+  }
+
+  /** In plain roles, which every template shows and which take arguments that are not JSON. */
+  #followUp({ said, calls, ask, wants }: Complaint, style: CallStyle, explainsStyle: boolean): Message[] {
+    const written = calls?.length ? writeCalls(calls, style) : ''
+    const quote = `${said ?? ''}\n${written}`.trim().slice(0, LONGEST_QUOTE).toWellFormed()
+    const how = explainsStyle && wants === 'calls' ? `\n${howToReply(style, this.#mayDecline)}` : ''
+    return [
+      { role: 'assistant', content: quote || '(no reply)' },
+      { role: 'user', content: ask + how },
+    ]
+  }
+}

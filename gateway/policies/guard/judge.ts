@@ -1,0 +1,153 @@
+import type { Chat } from '../../../shared/chat.ts'
+import type { CallEvent } from '../../../shared/events.ts'
+import type { Abilities } from '../../../shared/inventory.ts'
+import { canonical, parseExact, tryParse } from '../../../shared/json.ts'
+import { asEvent, type CheckedCall, checkCall } from './calls.ts'
+import * as complaints from './complaint.ts'
+import type { Draft } from './draft.ts'
+import type { Conversation } from './history.ts'
+import { withoutMadeUpIds } from './made-up.ts'
+import { checkAnswer } from './structured.ts'
+import type { Toolbox } from './toolbox.ts'
+
+export interface Delivery {
+  text: string
+  calls: CallEvent[]
+  repairs: string[]
+}
+
+/** With a complaint, `delivery` is what the caller gets if asking again brings nothing better. */
+export interface Verdict {
+  delivery?: Delivery
+  complaint?: complaints.Complaint
+}
+
+const MAX_CALLS = 128
+/** Stop tokens and the like, which an engine counts and does not show. */
+const UNSEEN_TOKENS = 16
+
+const identity = ({ call }: CheckedCall) =>
+  call.name + canonical(tryParse(call.arguments, parseExact) ?? call.arguments)
+
+/** Decides, for each draft of one request, between delivering it and asking again. */
+export class Judge {
+  readonly #chat: Chat
+  readonly #tools: Toolbox
+  readonly #conversation: Conversation
+  readonly #abilities: Abilities
+  /** The calls of the last try, of which some were bad. */
+  #earlier: CheckedCall[] = []
+  #first: CheckedCall[] = []
+
+  constructor(chat: Chat, tools: Toolbox, conversation: Conversation, abilities: Abilities) {
+    this.#chat = chat
+    this.#tools = tools
+    this.#conversation = conversation
+    this.#abilities = abilities
+  }
+
+  verdict(draft: Draft): Verdict {
+    const { toolChoice } = this.#chat
+    const { native, rescue, prose, unsent } = draft
+    const attempted = native.length > 0 || rescue.calls.length > 0 || rescue.broken
+    if (attempted && (toolChoice === 'none' || !this.#tools.all.length))
+      return prose.trim() ? this.#onText(draft, ['tool_choice']) : { complaint: complaints.FORBIDDEN_CALL }
+    if (rescue.broken) return { complaint: complaints.unreadableCall(rescue.verbatim) }
+    if (attempted) return this.#onCalls(draft)
+    if (toolChoice === 'required' || typeof toolChoice === 'object')
+      return { complaint: complaints.missingCall(typeof toolChoice === 'object' ? toolChoice.name : undefined, prose) }
+    const delivery = { text: unsent, calls: [], repairs: [] }
+    if (rescue.doubtful && toolChoice !== 'none' && !this.#chat.format)
+      return { delivery, complaint: complaints.doubtfulCall(prose) }
+    const complaint = this.#whatIsMissing(draft)
+    return complaint ? { delivery, complaint } : this.#onText(draft, [])
+  }
+
+  #onText({ unsent, finish }: Draft, repairs: string[]): Verdict {
+    const { format } = this.#chat
+    // A finish reason other than "stop" already tells the caller that the answer is not whole.
+    if (!format || finish?.reason === 'length' || finish?.reason === 'content_filter')
+      return { delivery: { text: unsent, calls: [], repairs } }
+    const result = checkAnswer(unsent, format, this.#conversation)
+    if (result.problems) return { complaint: complaints.badFormat(result.problems, unsent) }
+    return { delivery: { text: result.json, calls: [], repairs: [...repairs, ...result.repairs] } }
+  }
+
+  #whatIsMissing({ prose, received, finish, options }: Draft): complaints.Complaint | undefined {
+    const { messages, params, toolChoice } = this.#chat
+    if (finish?.reason === 'content_filter') return undefined
+    const isEmpty = !prose.trim()
+    const mayCall = this.#tools.all.length > 0 && toolChoice !== 'none' && !options.enveloped
+    if (mayCall && finish?.reason === 'tool_calls') return complaints.lostCall(prose, isEmpty)
+    const hidden = mayCall && this.#abilities.wholeCalls && (finish?.usage.completion ?? 0) > mostTokensIn(received)
+    if (hidden) return complaints.lostCall(prose, isEmpty)
+    const mayBeEmpty = finish?.reason === 'length' || params.stop || messages.at(-1)?.role === 'assistant'
+    return isEmpty && !mayBeEmpty ? complaints.EMPTY_REPLY : undefined
+  }
+
+  #onCalls(draft: Draft): Verdict {
+    const { toolChoice, parallelCalls, format } = this.#chat
+    const repairs: string[] = []
+    let calls = this.#withEarlier(this.#checked(draft))
+    if (typeof toolChoice === 'object') {
+      const named = calls.filter(({ call }) => call.name === toolChoice.name)
+      if (!named.length) return { complaint: complaints.missingCall(toolChoice.name, draft.prose) }
+      if (named.length < calls.length) repairs.push('tool_choice')
+      calls = named
+    }
+    if (parallelCalls === false && calls.length > 1) {
+      calls = calls.slice(0, 1)
+      repairs.push('single_call')
+    }
+    if (calls.length > MAX_CALLS) return { complaint: complaints.badCalls([`there are more than ${MAX_CALLS} calls`]) }
+    const bad = calls.filter(({ problem }) => problem)
+    if (!bad.length) {
+      const text = format ? '' : draft.unsent
+      return {
+        delivery: {
+          text,
+          calls: calls.map(({ call }) => call),
+          repairs: [...repairs, ...calls.flatMap((each) => each.repairs)],
+        },
+      }
+    }
+    if (!this.#earlier.length) this.#first = calls
+    this.#earlier = calls
+    const tools = bad.flatMap(({ tool }) => tool ?? [])
+    const problems = bad.flatMap(({ problem }) => problem ?? [])
+    const details = tools.length === bad.length && { tools: [...new Set(tools)], count: bad.length }
+    return { complaint: complaints.badCalls(problems, { calls: bad.map(({ call }) => call), ...details }) }
+  }
+
+  #checked({ native, rescue, finish, options }: Draft): CheckedCall[] {
+    const check = (call: CallEvent, cutOff = false) => checkCall(call, this.#tools, this.#conversation, cutOff)
+    const checked = native
+      .slice(0, MAX_CALLS + 1)
+      .flatMap((call) => check(call, finish?.reason === 'length' && call === native.at(-1)))
+    if (!rescue.calls.length) return checked
+    const seen = new Set(checked.map(identity))
+    for (const each of rescue.calls.slice(0, MAX_CALLS + 1).flatMap((call) => check(asEvent(call)))) {
+      if (!options.enveloped) each.repairs.unshift('rescued')
+      if (!seen.has(identity(each))) checked.push(each)
+      // A grammar lets a small model go round in circles.
+      if (options.enveloped) seen.add(identity(each))
+    }
+    return checked
+  }
+
+  /** A model that is asked again may repeat all its calls, or only the bad ones. The good ones must not be lost. */
+  #withEarlier(checked: CheckedCall[]): CheckedCall[] {
+    if (!this.#earlier.length) return checked
+    const calls = checked.map((each) => withoutMadeUpIds(each, this.#first, this.#conversation))
+    if (calls.length >= this.#earlier.length) return calls
+    const good = new Set(this.#earlier.filter(({ problem }) => !problem).map(identity))
+    const fresh = calls.filter((each) => !good.has(identity(each)))
+    return [...this.#earlier.map((each) => (each.problem && fresh.shift()) || each), ...fresh]
+  }
+}
+
+/** More than any tokenizer would make of the text. */
+function mostTokensIn(text: string): number {
+  const letters = text.replace(/[^a-z ]+/g, '').length
+  return UNSEEN_TOKENS + letters / 2 + (new TextEncoder().encode(text).length - letters)
+}

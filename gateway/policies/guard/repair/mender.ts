@@ -1,0 +1,103 @@
+import type { JsonSchema } from '../../../../shared/chat.ts'
+import { canonical, isObject } from '../../../../shared/json.ts'
+import { checkAgainst } from '../../../../shared/schema/validate.ts'
+import { flattened, merged } from '../../../../shared/schema/walk.ts'
+import type { Conversation } from '../history.ts'
+import { literalIn } from '../text/literal.ts'
+import { unechoed } from './echo.ts'
+import { mendObject } from './objects.ts'
+import { isBlank, mendScalar } from './scalars.ts'
+
+/** Branches within branches multiply the work. */
+const MAX_CHECKS = 5000
+const MAX_DEPTH = 64
+
+/** Moves a value toward its schema, by changes that have only one reading. The result still has to be checked. */
+export class Mender {
+  /** A code for each kind of change. */
+  readonly repairs = new Set<string>()
+  readonly conversation: Conversation
+  /** The tool's name, which models wrap around its arguments. */
+  readonly name: string
+  readonly #root: JsonSchema
+  readonly #rooted = new WeakMap<JsonSchema, JsonSchema>()
+  #checks = 0
+  #depth = 0
+
+  constructor(root: JsonSchema, conversation: Conversation, name = '') {
+    this.#root = root
+    this.conversation = conversation
+    this.name = name
+  }
+
+  flat(schema: unknown): JsonSchema {
+    return flattened(schema, this.#root)
+  }
+
+  fits(value: unknown, schema: JsonSchema): boolean {
+    if (++this.#checks > MAX_CHECKS) return false
+    const { $defs, definitions } = this.#root
+    const whole = this.#rooted.get(schema) ?? { ...schema, $defs, definitions }
+    this.#rooted.set(schema, whole)
+    const [issue] = checkAgainst(whole, JSON.parse(JSON.stringify(value)))
+    if (issue?.kind === 'schema') this.#checks = Infinity
+    return !issue
+  }
+
+  note<T>(repair: string, value: T): T {
+    this.repairs.add(repair)
+    return value
+  }
+
+  /** `key` is the name that the value stands under. */
+  mend(value: unknown, given: unknown, key = ''): unknown {
+    if (this.#depth > MAX_DEPTH || this.#checks > MAX_CHECKS) return value
+    this.#depth++
+    const mended = this.#mend(value, this.flat(given), key)
+    this.#depth--
+    return mended
+  }
+
+  #mend(given: unknown, schema: JsonSchema, key: string): unknown {
+    const { anyOf, oneOf, ...common } = schema
+    const branches = anyOf ?? oneOf ?? (Array.isArray(schema.type) && schema.type.map((type) => ({ type })))
+    if (Array.isArray(branches))
+      return this.#choose(
+        given,
+        schema,
+        branches.map((branch) => merged(common, this.flat(branch))),
+        key,
+      )
+    if (schema.type === 'object' || (!schema.type && schema.properties)) return mendObject(this, given, schema, key)
+    if (!schema.type && !schema.enum && !('const' in schema)) return given
+    const value = isObject(given) ? unechoed(this, given, schema, key) : given
+    return schema.type === 'array' ? this.#mendArray(value, schema, key) : mendScalar(this, value, schema)
+  }
+
+  #choose(value: unknown, schema: JsonSchema, branches: JsonSchema[], key: string): unknown {
+    if (this.fits(value, schema)) return value
+    const readings = branches.map((branch) => this.mend(value, branch, key)).filter((each) => this.fits(each, schema))
+    return new Set(readings.map(canonical)).size === 1 ? readings[0] : value
+  }
+
+  #mendArray(value: unknown, schema: JsonSchema, key: string): unknown {
+    const list = Array.isArray(value) ? value : this.#asList(value, this.flat(schema.items))
+    const { items, prefixItems = items } = schema
+    const schemaAt = (index: number) => (Array.isArray(prefixItems) ? (prefixItems[index] ?? items) : items)
+    return list?.map((item, index) => this.mend(item, schemaAt(index), key)) ?? value
+  }
+
+  #asList(value: unknown, items: JsonSchema): unknown[] | undefined {
+    if (isBlank(value)) return undefined
+    if (isObject(value) && items.type !== 'object') return undefined
+    if (typeof value !== 'string') return this.note('type', [value])
+    if (/^\s*[[(]/.test(value)) {
+      const decoded = literalIn(value)
+      return Array.isArray(decoded) ? this.note('double_encoding', decoded) : undefined
+    }
+    if (!/[,;\n、，]/.test(value) || items.type === 'object') return this.note('type', [value])
+    // A comma may belong to free text, and "1,200" may be one number.
+    const isClosed = items.enum || items.format === 'email' || /^(integer|number)$/.test(String(items.type))
+    return isClosed && !/\d,\d{3}/.test(value) ? this.note('type', value.split(/\s*,\s*/)) : undefined
+  }
+}

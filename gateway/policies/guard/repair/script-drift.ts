@@ -1,0 +1,62 @@
+// Models trained mostly on Chinese write 东京 for a user's 東京, and the tool then finds nothing.
+import { isObject } from '../../../../shared/json.ts'
+import type { Conversation } from '../history.ts'
+import table from './han-variants.generated.json' with { type: 'json' }
+
+const HAN = /[\u3400-\u9fff]/
+const HAN_RUNS = /[\u3400-\u9fff]+/g
+const WORDS = /[\u3041-\u30ff\u3400-\u9fff]+/g
+const WANTS_OTHER_SCRIPT =
+  /[簡简繁][体體]|中[国國][語语]|中文|日[語语文]|翻[訳译譯]|[訳译譯]して|번역|중국어|translat|chinese|simplified|traditional/i
+const LONGEST_VALUE = 2000
+
+let variants: Map<string, string> | undefined
+
+/** The same for the Japanese, traditional and simplified forms of a text, and as long as the text. */
+export function folded(text: string): string {
+  if (!HAN.test(text)) return text
+  variants ??= new Map([...table.from].map((char, at) => [char, table.to.charAt(at)]))
+  return text.replace(HAN_RUNS, (run) => Array.from(run, (char) => variants?.get(char) ?? char).join(''))
+}
+
+export const mayHaveDrifted = (json: string) => /[\u3400-\u9fff]|\\u[3-9]/.test(json)
+
+/** Gives words the spelling that the user gave them. */
+export function undrifted(value: unknown, conversation: Conversation): unknown {
+  const { userWords } = conversation
+  if (!HAN.test(userWords) || WANTS_OTHER_SCRIPT.test(userWords)) return value
+  const foldedWords = folded(userWords)
+
+  function usersSpelling(word: string): string | undefined {
+    if (word.length < 2) return undefined
+    const spellings = new Set<string>()
+    const sought = folded(word)
+    for (let at = foldedWords.indexOf(sought); at >= 0; at = foldedWords.indexOf(sought, at + 1))
+      spellings.add(userWords.slice(at, at + word.length))
+    if (spellings.has(word) || (spellings.size && conversation.otherWords.includes(word))) return word
+    return spellings.size === 1 ? [...spellings][0] : undefined
+  }
+
+  function restore(text: string): string {
+    let balance = 0
+    const restoreRun = (run: string) => {
+      // Models add 都, 市 or 駅 to a name.
+      const known = usersSpelling(run) ?? usersSpelling(run.slice(0, -1)) ?? ''
+      balance += 2 * known.length - run.length
+      return known + run.slice(known.length)
+    }
+    // With its kana, a word such as 買い物 is long enough to be told from chance.
+    const restored = text.replace(WORDS, (word) =>
+      usersSpelling(word) ? restoreRun(word) : word.replace(HAN_RUNS, restoreRun),
+    )
+    // Text that is mostly the model's own is in the script that the model chose.
+    return balance >= 0 ? restored : text
+  }
+
+  function walk(each: unknown): unknown {
+    if (typeof each === 'string') return each.length <= LONGEST_VALUE ? restore(each) : each
+    if (Array.isArray(each)) return each.map(walk)
+    return isObject(each) ? Object.fromEntries(Object.entries(each).map(([key, member]) => [key, walk(member)])) : each
+  }
+  return walk(value)
+}

@@ -1,0 +1,44 @@
+import type { Tool } from '../../../shared/chat.ts'
+import { spelling } from './repair/likeness.ts'
+
+export type ToolSpec = Tool['function']
+
+const NAMESPACES = ['functions.', 'function.', 'tools.', 'tool.', 'default_api.', 'functions:', 'tool:']
+const DECORATION = /<\|.*$|:\d+$|\(\)$/s
+const LONGEST_NAME = 200
+
+const withoutNamespace = (name: string) => name.slice(NAMESPACES.find((each) => name.startsWith(each))?.length)
+
+/** The tools of one request, found by name or by another spelling of it, and never by likeness. */
+export class Toolbox {
+  readonly all: ToolSpec[]
+  #bySpelling?: Map<string, ToolSpec[]>
+
+  constructor(tools: Tool[] = []) {
+    this.all = tools.map((tool) => tool.function)
+  }
+
+  find(name: string): ToolSpec | undefined {
+    const exact = this.all.find((tool) => tool.name === name)
+    if (exact || !name || name.length > LONGEST_NAME) return exact
+    const bare = name.trim().replace(DECORATION, '')
+    const alike = this.#spellings.get(spelling(bare)) ?? this.#spellings.get(spelling(withoutNamespace(bare)))
+    return alike?.length === 1 ? alike[0] : undefined
+  }
+
+  isMentionedIn(text: string): boolean {
+    return this.all.some(({ name }) => text.includes(name))
+  }
+
+  mayBecomeName(start: string): boolean {
+    if (start.length > LONGEST_NAME) return false
+    if (NAMESPACES.some((each) => each.startsWith(start))) return true
+    const begun = [start, withoutNamespace(start)].map(spelling)
+    return this.#spellings.keys().some((name) => begun.some((each) => name.startsWith(each)))
+  }
+
+  get #spellings(): Map<string, ToolSpec[]> {
+    this.#bySpelling ??= Map.groupBy(this.all, ({ name }) => spelling(name))
+    return this.#bySpelling
+  }
+}

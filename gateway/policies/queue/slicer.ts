@@ -1,0 +1,163 @@
+import { onAbort } from '../../../shared/abort.ts'
+import type { Embeddings, EmbedRequest } from '../../../shared/embeddings.ts'
+import { Fault, toFault } from '../../../shared/faults.ts'
+import type { ToDaemon } from '../../../shared/tunnel/protocol.ts'
+import type { EmbedJob } from './embed-job.ts'
+import { FairLine } from './fair-line.ts'
+import { MAX_WAITING, queueFull } from './host-queue.ts'
+import { SliceSize, weightOf } from './slice-size.ts'
+
+/** One slice runs while the daemon holds the next ones, so that the round trip leaves no gap. */
+const SLICES_AHEAD = 3
+const MAX_SLICE_INPUTS = 256
+/** Under constant chat, a slice still gets through this often. */
+const AGE_MS = 3000
+/** Numbers in one reply. More would not fit a Durable Object's memory as JSON. */
+const MAX_VALUES = 2048 * 1536
+
+export interface SliceRunner {
+  embed(request: EmbedRequest, signal: AbortSignal): Promise<Embeddings & { ms: number }>
+  control(message: ToDaemon): void
+}
+
+interface Slice {
+  parts: { job: EmbedJob; index: number; text: string }[]
+  weight: number
+  stop: AbortController
+}
+
+/** Cuts a host's embedding requests into short slices, merges tiny ones, and holds them back for chat. */
+export class Slicer {
+  readonly #runner: SliceRunner
+  readonly #line = new FairLine<EmbedJob>()
+  readonly #jobs = new Map<EmbedJob, (fault?: Fault) => void>()
+  readonly #slices = new Set<Slice>()
+  readonly #sizes = new Map<string, SliceSize>()
+  #busy = false
+  /** What the daemon was last told. */
+  #gateOpen?: boolean
+  #ageing?: ReturnType<typeof setInterval>
+
+  constructor(runner: SliceRunner) {
+    this.#runner = runner
+  }
+
+  get jobs(): EmbedJob[] {
+    return [...this.#jobs.keys()]
+  }
+
+  setBusy(busy: boolean): void {
+    this.#busy = busy
+    this.#setGate()
+  }
+
+  /** Resolves when the job has all its vectors. */
+  run(job: EmbedJob, signal: AbortSignal): Promise<void> {
+    if (this.#jobs.size >= MAX_WAITING) return Promise.reject(queueFull())
+    const { promise, resolve, reject } = Promise.withResolvers<void>()
+    job.restart()
+    this.#jobs.set(job, (fault) => (fault ? reject(fault) : resolve()))
+    this.#line.add(job)
+    const stopListening = onAbort(signal, () => this.#settle(job, toFault(signal.reason)))
+    this.#fill()
+    return promise.finally(stopListening)
+  }
+
+  /** The host is gone. A daemon that comes back must be told of the gate anew. */
+  reset(fault: Fault): void {
+    for (const job of this.jobs) this.#settle(job, fault)
+    this.#gateOpen = undefined
+  }
+
+  #settle(job: EmbedJob, fault?: Fault): void {
+    this.#jobs.get(job)?.(fault)
+    this.#jobs.delete(job)
+    this.#line.remove(job)
+    if (!fault) return
+    for (const { parts, stop } of this.#slices) if (!parts.some((part) => this.#jobs.has(part.job))) stop.abort(fault)
+  }
+
+  #fill(): void {
+    while (this.#slices.size < SLICES_AHEAD) {
+      const [lead] = this.#line.heads(({ todo }) => todo.length > 0)
+      if (!lead) break
+      const size = this.#sizes.get(lead.request.model) ?? new SliceSize()
+      this.#sizes.set(lead.request.model, size)
+      const slice = this.#cut(lead, size.weight)
+      this.#slices.add(slice)
+      this.#setGate()
+      void this.#send(slice, lead.request, size)
+    }
+    this.#setGate()
+  }
+
+  #cut(lead: EmbedJob, maxWeight: number): Slice {
+    const slice: Slice = { parts: [], weight: 0, stop: new AbortController() }
+    const { model, dimensions } = lead.request
+    const mayJoin = ({ todo, suspect, request }: EmbedJob) =>
+      todo.length > 0 && !suspect && !lead.suspect && request.model === model && request.dimensions === dimensions
+
+    for (let job: EmbedJob | undefined = lead; job; job = this.#line.heads(mayJoin)[0]) {
+      for (let index = job.todo.at(-1); index !== undefined; index = job.todo.at(-1)) {
+        const text = job.request.inputs[index] ?? ''
+        const full = slice.weight + weightOf(text) > maxWeight || slice.parts.length >= MAX_SLICE_INPUTS
+        if (full && slice.parts.length) return slice
+        job.todo.pop()
+        slice.parts.push({ job, index, text })
+        slice.weight += weightOf(text)
+        this.#line.served(job.person)
+      }
+    }
+    return slice
+  }
+
+  async #send(slice: Slice, { model, dimensions }: EmbedRequest, size: SliceSize): Promise<void> {
+    try {
+      const inputs = slice.parts.map(({ text }) => text)
+      const result = await this.#runner.embed({ model, dimensions, inputs }, slice.stop.signal)
+      size.record(slice.weight, result.ms)
+      // An aborted slice's jobs may already be running again elsewhere.
+      if (!slice.stop.signal.aborted) this.#deliver(slice, result)
+    } catch (error) {
+      if (!slice.stop.signal.aborted) this.#blame(slice, toFault(error))
+    }
+    this.#slices.delete(slice)
+    this.#fill()
+  }
+
+  #deliver({ parts, weight }: Slice, { vectors, tokens }: Embeddings): void {
+    for (const [at, vector] of vectors.entries()) {
+      const part = parts[at]
+      if (!part || !this.#jobs.has(part.job) || part.job.vectors[part.index]) continue
+      const { job, index, text } = part
+      job.vectors[index] = vector
+      job.tokens += (tokens * weightOf(text)) / weight
+      const most = Math.floor(MAX_VALUES / vector.length)
+      if (job.vectors.length > most) this.#settle(job, new Fault('too_large', `Send at most ${most} inputs at once.`))
+      else if (--job.missing === 0) this.#settle(job)
+    }
+  }
+
+  /** One bad input fails a whole slice, so requests that shared it try again, each alone. */
+  #blame({ parts }: Slice, fault: Fault): void {
+    const shared = parts.some(({ job }) => job !== parts[0]?.job)
+    for (const { job, index } of parts.toReversed()) {
+      if (!this.#jobs.has(job)) continue
+      job.suspect ||= shared
+      if (shared) job.todo.push(index)
+      else this.#settle(job, fault)
+    }
+  }
+
+  #setGate(): void {
+    const holding = this.#busy && this.#slices.size > 0
+    if (holding) this.#ageing ??= setInterval(() => this.#runner.control({ type: 'pass' }), AGE_MS)
+    else if (this.#ageing) {
+      clearInterval(this.#ageing)
+      this.#ageing = undefined
+    }
+    if (!this.#slices.size || this.#gateOpen === !this.#busy) return
+    this.#gateOpen = !this.#busy
+    this.#runner.control({ type: 'gate', open: this.#gateOpen })
+  }
+}

@@ -1,0 +1,41 @@
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core'
+import type { Entry } from '../../../../shared/conversation.ts'
+import { userId } from './people.ts'
+
+export const conversations = sqliteTable(
+  'conversations',
+  {
+    id: text().primaryKey(),
+    userId: userId(),
+    title: text().notNull(),
+    model: text().notNull(),
+    homeOnly: integer({ mode: 'boolean' }).notNull(),
+    updatedAt: integer().notNull(),
+  },
+  (table) => [index('conversations_user').on(table.userId)],
+)
+
+const place = () => ({
+  conversationId: text()
+    .notNull()
+    .references(() => conversations.id, { onDelete: 'cascade' }),
+  position: integer().notNull(),
+})
+
+export const entries = sqliteTable(
+  'entries',
+  {
+    ...place(),
+    entry: text({ mode: 'json' }).$type<Entry>().notNull(),
+    /** Its text in lower case, since SQLite folds only ASCII. */
+    searchText: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.conversationId, table.position] })],
+)
+
+/** Apart from their entries, so that a conversation opens without them. */
+export const photos = sqliteTable(
+  'photos',
+  { ...place(), id: text().notNull(), dataUrl: text().notNull() },
+  (table) => [primaryKey({ columns: [table.conversationId, table.id] })],
+)

@@ -1,0 +1,61 @@
+import { integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core'
+import type { SavedWindow } from '../../usage/window.ts'
+
+export const users = sqliteTable('users', {
+  id: text().primaryKey(),
+  name: text().notNull().unique(),
+  owner: integer({ mode: 'boolean' }).notNull(),
+  requestsPerMinute: integer().notNull(),
+  concurrent: integer().notNull(),
+  /** Null for no limit. */
+  tokensPerDay: integer(),
+  cloud: integer({ mode: 'boolean' }).notNull(),
+  cloudTokensPerDay: integer().notNull(),
+  /** Null for all. */
+  models: text({ mode: 'json' }).$type<string[]>(),
+  /** Tool servers. */
+  tools: text({ mode: 'json' }).$type<string[]>().notNull(),
+  /** Null for the model's budget. */
+  firstTokenMs: integer(),
+  createdAt: integer().notNull(),
+})
+
+/** For rows that go when their person does. */
+export const userId = () =>
+  text()
+    .notNull()
+    .references(() => users.id, { onDelete: 'cascade' })
+
+/** API keys, and browsers that are signed in. */
+export const credentials = sqliteTable('credentials', {
+  id: text().primaryKey(),
+  userId: userId(),
+  kind: text({ enum: ['key', 'device'] }).notNull(),
+  name: text().notNull(),
+  /** Null for a device. */
+  hash: text(),
+  /** It may name the end user by header. */
+  trusted: integer({ mode: 'boolean' }).notNull(),
+  createdAt: integer().notNull(),
+})
+
+export const invitations = sqliteTable('invitations', {
+  hash: text().primaryKey(),
+  userId: userId(),
+  expiresAt: integer().notNull(),
+})
+
+/** It outlives its person, so that removing somebody frees none of the common cloud cap. */
+export const usage = sqliteTable(
+  'usage',
+  {
+    /** Days since 1970, in UTC. */
+    day: integer().notNull(),
+    identity: text().notNull(),
+    tokens: integer().notNull(),
+    /** Spent and reserved. */
+    cloudTokens: integer().notNull(),
+    recent: text({ mode: 'json' }).$type<{ chat: SavedWindow; embed: SavedWindow }>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.day, table.identity] })],
+)

@@ -1,0 +1,103 @@
+import type { Chat, Message } from '../../../shared/chat.ts'
+import { commonFields } from '../../../shared/openai-upstream.ts'
+
+/** The sampling fields that providers share. The rest are for local engines, or would identify a person. */
+const SAMPLING = ['temperature', 'top_p', 'stop', 'seed', 'presence_penalty', 'frequency_penalty']
+const OPTIONAL = [...SAMPLING, 'parallel_tool_calls', 'stream_options', 'reasoning_effort']
+const OPENAI_REASONING_MODEL = /^(o\d|gpt-[5-9])/
+const MAX_NAME_LENGTH = 64
+const MAX_STOPS = 4
+
+/** What one cloud model accepts. It starts from a guess, and learns from the provider's refusals. */
+export class CloudQuirks {
+  tokenField: 'max_tokens' | 'max_completion_tokens'
+  /** GPT-5.4 and later take tools only with reasoning turned off. */
+  toolsNeedNoReasoning = false
+  readonly refused: Set<string>
+
+  constructor(model: string) {
+    const reasons = OPENAI_REASONING_MODEL.test(model)
+    // Some providers ignore the newer field, which would lift the cap on spending. OpenAI refuses the older one aloud.
+    this.tokenField = reasons ? 'max_completion_tokens' : 'max_tokens'
+    this.refused = new Set(reasons ? SAMPLING.filter((field) => field !== 'seed') : [])
+  }
+
+  /** Takes a refusal's field and message. Returns whether it is worth asking again. */
+  learn(complaint: string, sent: Record<string, unknown>): boolean {
+    if (sent.max_tokens && complaint.includes('max_completion_tokens')) {
+      this.tokenField = 'max_completion_tokens'
+      return true
+    }
+    if (sent.tools && sent.reasoning_effort !== 'none' && /tools.*reasoning_effort/is.test(complaint)) {
+      this.toolsNeedNoReasoning = true
+      return true
+    }
+    if (!/unsupported|not support|unrecogni[sz]ed|unknown|not permitted|not allowed/i.test(complaint)) return false
+    const field = OPTIONAL.find((name) => sent[name] !== undefined && new RegExp(`\\b${name}\\b`).test(complaint))
+    if (field) this.refused.add(field)
+    return field !== undefined
+  }
+}
+
+/** Gives each name a distinct stand-in, the same one each time. */
+function renamer(make: (name: string, index: number, taken: Set<string>) => string) {
+  const standIns = new Map<string, string>()
+  const taken = new Set<string>()
+  const rename = (name: string) => {
+    const standIn = standIns.get(name) ?? make(name, standIns.size, taken)
+    standIns.set(name, standIn)
+    taken.add(standIn)
+    return standIn
+  }
+  return { rename, original: (standIn: string) => [...standIns].find(([, to]) => to === standIn)?.[0] ?? standIn }
+}
+
+function legalName(name: string, index = 0, taken?: Set<string>): string {
+  const legal = name.replace(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH)
+  return taken?.has(legal) ? `${legal.slice(0, MAX_NAME_LENGTH - 8)}_${index}` : legal
+}
+
+/** Rewrites a chat for the provider. `toolName` turns a name in its reply back into the caller's. */
+export function cloudRequest(chat: Chat, maxTokens: number, quirks: CloudQuirks, extra: Record<string, unknown>) {
+  const names = renamer(legalName)
+  // Nine letters and digits suit the strictest provider, Mistral, and OpenAI's limit of 40 as well.
+  const ids = renamer((_, index) => `call${String(index).padStart(5, '0')}`)
+  const tools = chat.tools?.length
+    ? chat.tools.map(({ type, function: { name, description, parameters, strict } }) => ({
+        type,
+        function: { name: names.rename(name), description, parameters, strict },
+      }))
+    : undefined
+  const message = ({ role, content, tool_calls: calls, tool_call_id: callId }: Message) => ({
+    role,
+    content: content ?? (calls?.length ? null : ''),
+    tool_call_id: callId && ids.rename(callId),
+    tool_calls: calls?.length
+      ? calls.map(({ id, function: call }) => ({
+          id: ids.rename(id),
+          type: 'function',
+          function: { name: names.rename(call.name), arguments: call.arguments },
+        }))
+      : undefined,
+  })
+
+  const { toolChoice, format, think } = chat
+  const params = Object.fromEntries(SAMPLING.map((field) => [field, chat.params[field] ?? undefined]))
+  if (Array.isArray(params.stop)) params.stop = params.stop.slice(0, MAX_STOPS)
+  const effort = typeof think === 'string' ? think : undefined
+  const body: Record<string, unknown> = {
+    ...commonFields({
+      model: chat.model,
+      params,
+      format: format?.type === 'schema' ? { ...format, name: legalName(format.name) } : format,
+      toolChoice: tools && (typeof toolChoice === 'object' ? { name: names.rename(toolChoice.name) } : toolChoice),
+      parallelCalls: tools && chat.parallelCalls,
+    }),
+    messages: chat.messages.map(message),
+    tools,
+    reasoning_effort: tools && quirks.toolsNeedNoReasoning ? 'none' : effort,
+    [quirks.tokenField]: maxTokens,
+  }
+  for (const field of quirks.refused) body[field] = undefined
+  return { body: { ...body, ...extra }, toolName: names.original }
+}

@@ -1,0 +1,89 @@
+// The tunnel's operations, as the gateway calls them.
+import { onAbort } from '../../../shared/abort.ts'
+import { concatBytes } from '../../../shared/bytes.ts'
+import type { Chat } from '../../../shared/chat.ts'
+import type { Embeddings, EmbedRequest } from '../../../shared/embeddings.ts'
+import type { ChatEvent } from '../../../shared/events.ts'
+import { Fault, toFault } from '../../../shared/faults.ts'
+import { toolsJson } from '../../../shared/tokens.ts'
+import { pack, packText, unpack } from '../../../shared/tunnel/json.ts'
+import * as protocol from '../../../shared/tunnel/protocol.ts'
+import { bytesOf } from '../../api/http/sources.ts'
+import type { Link } from './link.ts'
+
+const PROMPT_OPENING = packText('{"messages":')
+const ABANDONED = new Fault('cancelled')
+
+function begin(link: Link, operation: protocol.Operation, input: Uint8Array | undefined, signal: AbortSignal) {
+  signal.throwIfAborted()
+  const channel = link.open(operation)
+  const stopListening = onAbort(signal, () => channel.fail(toFault(signal.reason)))
+  if (input) channel.send(input)
+  const close = () => {
+    stopListening()
+    channel.fail(ABANDONED)
+  }
+  return { channel, close }
+}
+
+/** Runs an operation that answers with up to two messages. */
+async function call(link: Link, operation: protocol.Operation, input: Uint8Array | undefined, signal: AbortSignal) {
+  const { channel, close } = begin(link, operation, input, signal)
+  try {
+    return [await channel.read(), await channel.read()]
+  } finally {
+    close()
+  }
+}
+
+export async function* chatOn(
+  link: Link,
+  engine: string,
+  chat: Chat,
+  signal: AbortSignal,
+): AsyncGenerator<ChatEvent[]> {
+  const { messages, tools, ...settings } = chat
+  const ending = packText(tools ? `,"tools":${toolsJson(tools)}}` : '}')
+  const prompt = concatBytes([PROMPT_OPENING, bytesOf(messages), ending])
+  const { channel, close } = begin(link, { type: 'chat', engine, settings }, prompt, signal)
+  try {
+    for (let message = await channel.read(); message; message = await channel.read()) {
+      const batch = unpack(protocol.eventBatch, message)
+      const finished = batch.at(-1)?.type === 'finish'
+      if (finished) channel.close()
+      if (batch.length) yield batch
+      if (finished) return
+    }
+    throw new Fault('incomplete')
+  } finally {
+    close()
+  }
+}
+
+export async function embedOn(
+  link: Link,
+  engine: string,
+  { model, dimensions, inputs }: EmbedRequest,
+  signal: AbortSignal,
+): Promise<Embeddings & { ms: number }> {
+  const [summary, bytes] = await call(link, { type: 'embed', engine, model, dimensions }, pack(inputs), signal)
+  const width = (bytes?.length ?? 0) / Float32Array.BYTES_PER_ELEMENT / inputs.length
+  if (!bytes || !Number.isInteger(width)) throw new Fault('protocol_error')
+  // The copy aligns the floats, which may start at any byte of a packet.
+  const values = new Float32Array(new Uint8Array(bytes).buffer)
+  const vectors = inputs.map((_, index) => values.subarray(index * width, (index + 1) * width))
+  return { ...unpack(protocol.embedSummary, summary), vectors }
+}
+
+export async function warmOn(link: Link, engine: string, model: string, signal: AbortSignal): Promise<void> {
+  await call(link, { type: 'warm', engine, model }, undefined, signal)
+}
+
+export async function toolOn(
+  link: Link,
+  request: protocol.ToolRequest,
+  signal: AbortSignal,
+): Promise<protocol.ToolResult> {
+  const [result] = await call(link, { type: 'tool' }, pack(request), signal)
+  return unpack(protocol.toolResult, result)
+}
