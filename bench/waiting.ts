@@ -79,8 +79,6 @@ export async function failover() {
   for (let n = 0; n < 7; n++) {
     home.engine.on('hello', (answer) => answer.delta({ role: 'assistant' }).hang())
     late.push((await firstTokenMs(home.user, MODEL)) - 1000)
-    // An answer at home, or after three misses the gateway would stop waiting for it.
-    await home.user.ask('fine')
   }
   await home.stop()
   return {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Agent, fetch } from 'undici'
 import { Fault } from '../shared/faults.ts'
-import { parseReply, type Reply } from './reply.ts'
+import { parseReply, type TrialReply } from './reply.ts'
 
 const MAX_REPLY_BYTES = 4 * 1024 * 1024
 const MAX_WAITS = 5
@@ -32,7 +32,7 @@ export function apiBase(address: string): string {
 }
 
 /** A failure of the model or its engine is a reply. A Fault means that nothing can be measured for now. */
-export async function ask(endpoint: Endpoint, body: object, timeoutMs: number, stop: AbortSignal): Promise<Reply> {
+export async function ask(endpoint: Endpoint, body: object, timeoutMs: number, stop: AbortSignal): Promise<TrialReply> {
   for (let waits = 0; ; waits++) {
     const { reply, retryAfter } = await post(endpoint, body, timeoutMs, stop)
     if (reply.status !== 429 || !retryAfter || waits === MAX_WAITS) return measurable(reply, endpoint)
@@ -77,7 +77,7 @@ const isUp = (url: string) =>
       () => false,
     )
 
-function measurable(reply: Reply, { url }: Endpoint): Reply {
+function measurable(reply: TrialReply, { url }: Endpoint): TrialReply {
   const { origin } = new URL(url)
   if (reply.route === 'cloud') throw new Fault('setup', `${origin} answered from the cloud, so nothing was measured`)
   const fix = FIXES[reply.status] ?? (NOT_ASKED.has(reply.code ?? '') ? 'run the command again when it is ready' : '')

@@ -2,7 +2,7 @@ import type { Tool } from '../shared/chat.ts'
 import { isObject, tryParse } from '../shared/json.ts'
 import { checkAgainst } from '../shared/schema/validate.ts'
 import { pairUp, wrongKeys } from './expected.ts'
-import type { Call, Reply } from './reply.ts'
+import type { Call, TrialReply } from './reply.ts'
 import { type ExpectedCall, needsTool, type Question } from './suites/suite.ts'
 
 /** A reply reaches a stage only through the ones before it. */
@@ -34,7 +34,7 @@ export interface Grade extends Record<Stage, boolean> {
 const CALL_MARKUP =
   /<\|?(tool_call|tool▁call|python_tag|(start_)?function[=_>])|\[TOOL_(CALLS|REQUEST)\]|```tool_(code|call)/
 
-export function grade(question: Question, reply: Reply): Grade {
+export function grade(question: Question, reply: TrialReply): Grade {
   const { expect, tools } = question
   const { calls } = reply
   const problems = calls.map((call) => problemsOf(call, tools)).filter((found) => found.length)
@@ -110,7 +110,7 @@ function describeWrongValues(wanted: ExpectedCall[], calls: Call[], tools: Tool[
 }
 
 /** Judged apart from the guard's parser, so that a form which the guard misses still shows up. */
-function hasCallInText({ text, reasoning, calls }: Reply, tools: Tool[]): boolean {
+function hasCallInText({ text, reasoning, calls }: TrialReply, tools: Tool[]): boolean {
   const written = text.trim() || (calls.length ? '' : reasoning)
   if (CALL_MARKUP.test(written)) return true
   const asJson = written.matchAll(/["'](?:name|tool|function|tool_name)["']\s*:\s*["']([\w.-]{1,64})["']/g)

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto'
 import { appendFileSync, existsSync, readFileSync } from 'node:fs'
 import { isObject, tryParse } from '../shared/json.ts'
-import type { Reply } from './reply.ts'
+import type { TrialReply } from './reply.ts'
 
 export interface Entry {
-  reply: Reply
+  reply: TrialReply
   /** The first request of a sitting, which may have had to load the model and read the tools. */
   cold: boolean
 }

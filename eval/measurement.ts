@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { ask } from './endpoint.ts'
 import { type Grade, grade } from './grade.ts'
 import { type Entry, Journal } from './journal.ts'
-import { labelOf, type Plan, requestOf, type Setup } from './plan.ts'
+import { type EvalPlan, labelOf, requestOf, type Setup } from './plan.ts'
 import type { Question } from './suites/suite.ts'
 
 export interface Trial extends Entry {
@@ -20,10 +20,10 @@ export interface Run {
 
 /** The trials of a plan: those that its folder already holds, and a way to get the rest. */
 export class Measurement {
-  readonly #plan: Plan
+  readonly #plan: EvalPlan
   readonly #journals: Record<Setup['side']['name'], Journal>
 
-  constructor(plan: Plan, folder: string) {
+  constructor(plan: EvalPlan, folder: string) {
     this.#plan = plan
     this.#journals = {
       direct: new Journal(join(folder, 'replies-direct.jsonl')),

@@ -17,7 +17,7 @@ export interface Setup {
   side: Side
 }
 
-export interface Plan {
+export interface EvalPlan {
   suite: Suite
   trials: number
   setups: Setup[]
@@ -26,7 +26,7 @@ export interface Plan {
   timeoutMs: number
 }
 
-export function labelOf({ model, think, side }: Setup, { setups }: Plan): string {
+export function labelOf({ model, think, side }: Setup, { setups }: EvalPlan): string {
   const compared = setups.some((other) => other.side !== side)
   const thinking = think === undefined ? '' : `thinking ${think ? 'on' : 'off'}`
   return [model, thinking, compared ? side.name : ''].filter(Boolean).join(', ')
@@ -39,7 +39,7 @@ const thinkingFields = (think: boolean) => ({
   enable_thinking: think,
 })
 
-export const requestOf = ({ fields }: Plan, { model, think }: Setup, { messages, tools }: Question) => ({
+export const requestOf = ({ fields }: EvalPlan, { model, think }: Setup, { messages, tools }: Question) => ({
   model,
   messages,
   ...(tools.length > 0 && { tools }),

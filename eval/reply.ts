@@ -8,7 +8,7 @@ export interface Call {
   arguments: string
 }
 
-export interface Reply {
+export interface TrialReply {
   /** 0 if no response came. */
   status: number
   ms: number
@@ -60,7 +60,7 @@ const completion = z
   })
   .catch({})
 
-export function parseReply(status: number, body: string, ms: number): Reply {
+export function parseReply(status: number, body: string, ms: number): TrialReply {
   const { choices, usage, error, hearthgate } = completion.parse(tryParse(body))
   const { message, finish_reason: finish } = choices?.[0] ?? {}
   const failed = status !== 200 || !message

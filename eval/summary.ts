@@ -1,5 +1,5 @@
 import type { Run, Trial } from './measurement.ts'
-import type { Plan } from './plan.ts'
+import type { EvalPlan } from './plan.ts'
 import { rateOf, spreadOf, sum, tally } from './statistics.ts'
 import { needsTool } from './suites/suite.ts'
 
@@ -80,7 +80,7 @@ function summariseRun({ label, setup, trials }: Run) {
 }
 
 /** What a model would score that decides without reading the question. */
-function baselinesOf({ suite: { questions } }: Plan) {
+function baselinesOf({ suite: { questions } }: EvalPlan) {
   const needing = questions.filter(needsTool).length / questions.length
   return {
     neverCalls: { called: 0, restraint: 1, rightDecision: 1 - needing },
@@ -108,7 +108,7 @@ function comparisonsOf(runs: Run[]) {
   })
 }
 
-export function summarise(plan: Plan, runs: Run[]) {
+export function summarise(plan: EvalPlan, runs: Run[]) {
   const { suite, trials, setups, fields } = plan
   return {
     suite: { name: suite.name, labels: suite.labels, questions: suite.questions.length, trials },

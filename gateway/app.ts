@@ -1,31 +1,46 @@
 import { type Context, Hono, type Next } from 'hono'
 import type { GatewayConfig } from '../shared/config/schema.ts'
-import { Fault } from '../shared/faults.ts'
 import { ENROL_PATH, VERSION_HEADER } from '../shared/tunnel/protocol.ts'
-import { Access } from './access/index.ts'
-import { Inference } from './answer.ts'
-import { adminRoutes } from './api/admin/index.ts'
+import { answering } from './answer.ts'
+import { backupRoutes } from './api/admin/backup.ts'
+import { hostRoutes, hostView } from './api/admin/hosts.ts'
+import { logRoutes } from './api/admin/logs.ts'
+import { metricsRoutes } from './api/admin/metrics.ts'
+import { peopleRoutes } from './api/admin/people.ts'
+import { statusRoutes } from './api/admin/status.ts'
+import { Authenticator } from './api/auth/authenticator.ts'
 import { dialectRoutes } from './api/dialects/index.ts'
-import { openAiError } from './api/dialects/openai/errors.ts'
+import { openAiFault } from './api/dialects/openai/errors.ts'
 import { enrol } from './api/enrolment.ts'
-import { faultResponse } from './api/http/errors.ts'
+import type { AppEnv } from './api/http/env.ts'
 import { readJson } from './api/http/json.ts'
-import { IMMUTABLE, PAGE_HEADERS } from './api/http/page-headers.ts'
-import { assistantRoutes } from './api/tool-routes.ts'
-import { accessRoutes } from './api/web/account-routes.ts'
+import { toolRoutes } from './api/tool-routes.ts'
+import { accountRoutes } from './api/web/account-routes.ts'
+import { AnswerWriter } from './api/web/answer-writer.ts'
 import { conversationRoutes } from './api/web/conversation-routes.ts'
+import { type FindAsset, servePages } from './api/web/pages.ts'
+import { ModelNames } from './plan/names.ts'
+import { Planner } from './plan/planner.ts'
 import { Assistants } from './policies/assistant/index.ts'
-import type { AppEnv, Services } from './services.ts'
+import { Meter } from './policies/meter/index.ts'
+import { Queues } from './policies/queue/index.ts'
+import { Approvals } from './state/approvals.ts'
+import { Conversations } from './state/conversations.ts'
+import { Departures } from './state/departures.ts'
+import { People } from './state/people.ts'
 import { Records } from './state/records/index.ts'
 import { openDatabase, type SqlStorage } from './state/store/database.ts'
+import { ToolRuns } from './state/tool-runs.ts'
+import { UsageCounters } from './state/usage/counters.ts'
+import { Provider } from './upstreams/cloud/provider.ts'
 import { Hosts } from './upstreams/home/hosts.ts'
+import { ToolServers } from './upstreams/tool-servers.ts'
 
 export interface GatewayDeps {
   config: GatewayConfig
   adminKey: string
   storage: SqlStorage
-  /** A file of the web app, if there is one at that path. */
-  asset(c: Context, path: string): Promise<Response | undefined>
+  asset: FindAsset
 }
 
 export interface Gateway {
@@ -35,41 +50,64 @@ export interface Gateway {
   drain(limitMs: number): Promise<void>
 }
 
-const ROUTES = [dialectRoutes, assistantRoutes, accessRoutes, conversationRoutes, adminRoutes]
-const API_PATH = /^\/(v1|api|admin\/api|app\/api|k|tunnel|metrics)(\/|$)/
-
 /** The whole gateway, for either runtime. A runtime adds storage, files and the daemons' WebSockets. */
 export async function createGateway({ config, adminKey, storage, asset }: GatewayDeps): Promise<Gateway> {
+  const { publicUrl } = config
   const db = await openDatabase(storage)
-  const hosts = new Hosts(db)
-  const access = new Access(db, config, adminKey)
+  const people = new People(db)
+  const counters = new UsageCounters(db)
   const records = new Records(db, config.keepRecords)
-  const assistants = new Assistants(config, db, hosts, access)
-  const cloud = config.cloud && new (await import('./upstreams/cloud/exit.ts')).Cloud(config.cloud)
-  const parts = { config, db, hosts, access, records, assistants }
-  const services: Services = { ...parts, inference: new Inference(parts, cloud) }
+  const departures = new Departures(db, counters)
+  const conversations = new Conversations(db)
+  const approvals = new Approvals(db, config.approvals.expire)
+  const toolRuns = new ToolRuns(db, config.approvals)
+
+  const hosts = new Hosts(db)
+  const toolServers = new ToolServers(config.mcpServers, hosts)
+  const providers = config.cloud ? [new Provider(config.cloud)] : []
+
+  const meter = new Meter(people, counters, records, departures)
+  const assistants = new Assistants(toolServers, approvals, toolRuns, config.approvals.rules)
+  const queues = new Queues()
+  const names = new ModelNames(config, hosts)
+  const planner = new Planner(names, toolServers, providers)
+  const answer = answering(meter, assistants, queues, departures)
+
+  const auth = new Authenticator(people, adminKey)
+  const writer = new AnswerWriter(conversations, planner, answer)
+  const hostViews = () => hosts.all.map((host) => hostView(host, queues))
+  const caches = {
+    flush() {
+      for (const part of [counters, records, hosts]) part.flush()
+    },
+    reload() {
+      for (const part of [people, counters, hosts]) part.reload()
+    },
+  }
 
   const app = new Hono<AppEnv>()
-  app.get('/healthz', (c) => c.json({ status: 'ok' }))
-  app.post(ENROL_PATH, async (c) => c.json(await enrol(hosts, c.req.header(VERSION_HEADER), await readJson(c))))
-  app.use('/app/api/*', uncached).use('/admin/api/*', uncached)
-  for (const routes of ROUTES) app.route('/', routes(services))
-  app.onError((error) => openAiFault(error))
-  app.notFound(async (c) => {
-    const { path, method } = c.req
-    const isFile = /\.\w+$/.test(path)
-    const isPage = (method === 'GET' || method === 'HEAD') && !API_PATH.test(path)
-    const file = isPage && (await asset(c, isFile ? path : '/'))
-    if (!file) return openAiFault(new Fault('not_found'))
-    const caching = path.startsWith('/assets/') && isFile ? IMMUTABLE : 'no-cache'
-    const headers = { ...Object.fromEntries(file.headers), ...PAGE_HEADERS, 'cache-control': caching }
-    return new Response(file.body, { status: file.status, headers })
-  })
+    .get('/healthz', (c) => c.json({ status: 'ok' }))
+    .post(ENROL_PATH, async (c) => c.json(await enrol(hosts, c.req.header(VERSION_HEADER), await readJson(c))))
+    .route('/', dialectRoutes(auth, { planner, answer, publicUrl }))
+    .route('/', toolRoutes({ auth, planner, assistants, approvals }))
+    .use('/app/api/*', uncached)
+    .route('/', accountRoutes({ auth, people, counters, planner, publicUrl }))
+    .route('/', conversationRoutes({ auth, people, conversations, writer, publicUrl }))
+    .use('/admin/api/*', uncached, auth.owner)
+    .route('/admin/api', peopleRoutes(people, counters, publicUrl))
+    .route('/admin/api', hostRoutes(hosts, hostViews))
+    .route('/admin/api', statusRoutes({ config, hostViews, names, people, counters, toolServers, providers }))
+    .route('/admin/api', logRoutes(records, departures, toolRuns))
+    .route('/admin/api', backupRoutes(db, caches))
+    .use('/metrics', auth.owner)
+    .route('/', metricsRoutes(records, people, hostViews))
+    .onError(openAiFault)
+    .notFound(servePages(asset))
 
   async function drain(limitMs: number) {
-    await services.inference.underway.drain(limitMs)
-    await assistants.servers.close()
-    for (const part of [access, records, hosts]) part.flush()
+    await meter.active.drain(limitMs)
+    await toolServers.close()
+    caches.flush()
   }
 
   return { app, hosts, drain }
@@ -79,5 +117,3 @@ async function uncached(c: Context, next: Next) {
   await next()
   if (!c.res.headers.has('cache-control')) c.res.headers.set('cache-control', 'no-store')
 }
-
-export const openAiFault = (error: unknown) => faultResponse(error, { error: openAiError })

@@ -8,6 +8,9 @@ export interface ToolCall {
   function: { name: string; arguments: string }
 }
 
+/** A symbol never reaches the wire, and no caller can write one. */
+const OURS = Symbol('added by the gateway')
+
 /** Messages and tools keep OpenAI's wire shape, so that a long history reaches most engines without a rewrite. */
 export interface Message {
   role: 'system' | 'user' | 'assistant' | 'tool'
@@ -16,11 +19,14 @@ export interface Message {
   reasoning_content?: string
   tool_calls?: ToolCall[]
   tool_call_id?: string
+  [OURS]?: true
 }
+
+export type ToolSpec = { name: string; description?: string; parameters?: JsonSchema; strict?: boolean }
 
 export interface Tool {
   type: 'function'
-  function: { name: string; description?: string; parameters?: JsonSchema; strict?: boolean }
+  function: ToolSpec
 }
 
 /** The large part of a chat. */
@@ -44,7 +50,32 @@ export interface ChatSettings {
   params: Record<string, unknown>
 }
 
-export type Chat = Prompt & ChatSettings
+/** What the gateway's parts tell each other about a chat. No engine is sent it. */
+interface ChatNotes {
+  /** The caller's own messages, frozen, with the JSON that they came as. It saves writing them out again. */
+  received?: { messages: readonly Message[]; json(): Uint8Array }
+  /** How long the earlier rounds of this answer took, without waits for a person. */
+  spentMs?: number
+}
+
+export type Chat = Prompt & ChatSettings & ChatNotes
+
+/** A message that the gateway adds, such as a correction. It never passes for the person's question. */
+export const ownMessage = (role: 'user' | 'assistant', content: string): Message => ({ role, content, [OURS]: true })
+
+export const isOwnMessage = (message: Message) => OURS in message
+
+export const isFromPerson = (message: Message) => message.role === 'user' && !isOwnMessage(message)
+
+export const textPart = (text: string): Part => ({ type: 'text', text })
+
+export const imagePart = (url: string, detail?: string): Part => ({ type: 'image_url', image_url: { url, detail } })
+
+export const toolCall = (id: string, name: string, text: string): ToolCall => ({
+  id,
+  type: 'function',
+  function: { name, arguments: text },
+})
 
 export function textOf({ content }: Message): string {
   if (typeof content === 'string') return content

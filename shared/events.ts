@@ -1,7 +1,6 @@
 import type { Chat } from './chat.ts'
 import { Fault } from './faults.ts'
-
-export type Route = 'local' | 'cloud'
+import { foldReport, HOME_REPORT, type Report } from './report.ts'
 
 export interface Usage {
   prompt: number
@@ -10,24 +9,18 @@ export interface Usage {
   cached?: number
 }
 
-/** What the gateway did to an answer. Callers get it as the `hearthgate` field. */
-export interface Report {
-  route: Route
-  /** Why the cloud wrote it: a fault's code, or the budget that ran out. Null at home. */
-  reason: string | null
-  /** One code for each thing that the guard did. */
-  repairs: string[]
-  /** How many messages were left out or emptied to fit the context. */
-  shed: number
-}
-
 export type Status =
+  /** The first event of every answer: the request is within its person's limits. */
+  | { state: 'admitted'; limitHeaders: Record<string, string> }
   | { state: 'queued'; place: number }
+  /** The engine has the request, and must load the model first. */
   | { state: 'loading' }
   /** The engine has the request. */
   | { state: 'working' }
-  /** Who writes the events that follow. */
-  | { state: 'answering'; route: Route; reason: string | null }
+  /** The prompt has left the house. It carries the report so far. */
+  | ({ state: 'sent' } & Partial<Report>)
+  /** Another model writes the events that follow. It carries the report so far. */
+  | ({ state: 'answering' } & Partial<Report>)
   /** Sent when an assistant starts a tool, and again with its `result`. */
   | { state: 'tool'; id: string; tool: string; arguments: string; result?: string; failed?: boolean }
   | { state: 'approval'; id: string; tool: string; arguments: string }
@@ -50,6 +43,7 @@ export type ChatEvent =
 /** Yields non-empty batches. The last event is one `finish`, or the iteration throws a Fault. */
 export type Backend = (chat: Chat, signal: AbortSignal) => AsyncIterable<ChatEvent[]>
 
+/** A stream of events, collected. */
 export interface Reply {
   text: string
   reasoning: string
@@ -59,13 +53,7 @@ export interface Reply {
 
 export const PROGRESS: ChatEvent = { type: 'progress' }
 
-export const reportOf = (finish: FinishEvent): Report => ({
-  route: 'local',
-  reason: null,
-  repairs: [],
-  shed: 0,
-  ...finish.report,
-})
+export const reportOf = (finish: FinishEvent): Report => foldReport(HOME_REPORT, finish.report)
 
 export function addUsage(a: Usage, b: Usage): Usage {
   return {
@@ -99,6 +87,8 @@ export async function collect(batches: AsyncIterable<ChatEvent[]>): Promise<Repl
 }
 
 export const statusBatch = (status: Status): ChatEvent[] => [{ type: 'status', status }]
+
+export const carriesReport = (status: Status) => status.state === 'sent' || status.state === 'answering'
 
 /** Whether the model produced it, as opposed to the gateway. */
 export const isToken = ({ type }: ChatEvent) => type !== 'status'

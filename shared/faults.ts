@@ -1,3 +1,5 @@
+import type { Report } from './report.ts'
+
 /** Each way to fail: its HTTP status, whether another host or the cloud may take over, and its usual message. */
 const FAULTS = {
   bad_request: [400, false, 'The request is not valid.'],
@@ -46,6 +48,8 @@ export interface FaultDetails {
   /** Seconds. */
   retryAfter?: number
   headers?: Record<string, string>
+  /** Set if the prompt had left the house. */
+  report?: Report
   cause?: unknown
 }
 

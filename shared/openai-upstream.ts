@@ -41,6 +41,7 @@ export interface Chunk {
   usage?: {
     prompt_tokens?: number
     completion_tokens?: number
+    total_tokens?: number
     prompt_tokens_details?: { cached_tokens?: number } | null
   } | null
 }
@@ -57,8 +58,10 @@ export class ChunkReader {
 
   read({ choices, usage }: Chunk, batch: ChatEvent[]): void {
     if (usage) {
-      const cached = usage.prompt_tokens_details?.cached_tokens
-      this.#usage = { prompt: usage.prompt_tokens ?? 0, completion: usage.completion_tokens ?? 0, cached }
+      const prompt = usage.prompt_tokens ?? 0
+      // Gemini counts thinking only in the total.
+      const completion = Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - prompt)
+      this.#usage = { prompt, completion, cached: usage.prompt_tokens_details?.cached_tokens }
     }
     const choice = choices?.[0]
     if (!choice) return

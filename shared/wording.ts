@@ -1,8 +1,11 @@
 // How the web app and the terminal tell people what is going on.
-import type { Report, Status } from './events.ts'
+import type { UnmatchedName } from './api/status.ts'
+import type { Status } from './events.ts'
+import type { Report } from './report.ts'
 
 const REASONS: Record<string, string> = {
   pinned: 'you asked for it',
+  raced_cloud: 'home was slow or failing',
   first_token: 'home was slow to start',
   turn: 'home was taking too long',
   queue: 'the line at home was too long',
@@ -17,9 +20,25 @@ const REASONS: Record<string, string> = {
   invalid_tool_call: "the model at home couldn't use its tools",
 }
 
-export function routeLabel({ route, reason }: Partial<Report>): string {
-  if (route === 'cloud') return `Cloud: ${REASONS[reason ?? ''] ?? 'the model at home failed'}`
-  return reason ? 'Home, but the cloud was asked too' : 'Home'
+/** Undefined while nobody has answered and nothing has left. */
+export function routeLabel({ route, reason }: Partial<Report> = {}): string | undefined {
+  const why = REASONS[reason ?? ''] ?? 'the model at home failed'
+  if (route === 'cloud') return `Cloud: ${why}`
+  if (route === 'local') return reason ? 'Home, but the cloud was asked too' : 'Home'
+  return reason ? `Sent to the cloud: ${why}` : undefined
+}
+
+/** For apps that show only an answer's text. Undefined if the prompt stayed home. */
+export function cloudNotice(report: Report): string | undefined {
+  const { model, sentTo } = report
+  if (!sentTo) return undefined
+  return `${routeLabel(report)} (${model ? `${model} at ` : ''}${sentTo.join(', ')}).`
+}
+
+export function unmatchedWarning({ section, name, model }: UnmatchedName): string {
+  if (section === 'assistants') return `${name} needs the model ${model}, which no host has`
+  if (name !== model) return `models.${name} stands for ${model}, which no host has`
+  return `models.${name} matches no model of any host, so its settings apply to nothing`
 }
 
 export function waitingLabel(status?: Status): string {

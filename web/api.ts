@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals'
-import { APP_HEADER } from '../shared/conversation.ts'
+import { APP_HEADER } from '../shared/api/conversations.ts'
 
 export const signedOut = signal(false)
 

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks'
-import type { ApprovalList } from '../gateway/api/tool-routes.ts'
+import type { ApprovalList } from '../shared/api/approvals.ts'
 import { api } from './api.ts'
 import { TopBar } from './sidebar.tsx'
 import { useApi } from './ui/loading.ts'

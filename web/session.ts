@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals'
-import type { Me } from '../gateway/api/web/account-routes.ts'
+import type { Me } from '../shared/api/people.ts'
 import { type ApiError, api, signedOut } from './api.ts'
 
 export const me = signal<Me | undefined>(undefined)

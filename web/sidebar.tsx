@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals'
 import type { ComponentChildren } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import type { ConversationInfo } from '../shared/conversation.ts'
+import type { ConversationInfo } from '../shared/api/conversations.ts'
 import { CONVERSATIONS, listVersion } from './chat/store.ts'
 import { Link } from './router.tsx'
 import { me } from './session.ts'

@@ -4,6 +4,8 @@ import { withGatewayOptions } from './options.ts'
 const people = () => import('./people.ts')
 const hosts = () => import('./hosts.ts')
 
+const CLOUD_NOTICE = 'for chat apps: end an answer with a line that says so if its prompt left the house'
+
 function define(parent: Command, usage: string, description: string, isDefault = false): Command {
   return withGatewayOptions(parent.command(usage, { isDefault }))
     .description(description)
@@ -41,7 +43,9 @@ export function addAdminCommands(program: Command): void {
     listKeys: define(users, 'keys <name>', "show a person's keys and devices"),
     addKey: define(users, 'add-key <name>', 'print a new API key for a person')
       .option('--name <label>', 'what it is for', 'API key')
-      .option('--trusted', 'it may name the end user by header, as Open WebUI does'),
+      .option('--trusted', 'it may name the end user by header, as Open WebUI does')
+      .option('--cloud-notice <yes|no>', `${CLOUD_NOTICE} (default: yes for a trusted key)`),
+    setKey: define(users, 'set-key <id>', 'change a key').requiredOption('--cloud-notice <yes|no>', CLOUD_NOTICE),
     revoke: define(users, 'revoke <id>', 'revoke a key, or sign a device out'),
   }
   for (const [action, each] of Object.entries(onUser))

@@ -1,5 +1,5 @@
-import type { HostView } from '../../gateway/api/admin/host-view.ts'
-import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
+import type { GatewayStatus, HostView } from '../../shared/api/status.ts'
+import { unmatchedWarning } from '../../shared/wording.ts'
 import { table } from '../terminal.ts'
 import { adminClient, named } from './client.ts'
 import type { GatewayFlags } from './options.ts'
@@ -54,5 +54,6 @@ export async function status(flags: GatewayFlags): Promise<void> {
     ],
     ['Tools', toolServers.map(({ name, online }) => (online ? name : `${name} (down)`)).join(', ') || 'none'],
   ])
-  show(flags, all, `${facts}\n\n${hostTable(all.hosts)}`)
+  const warnings = (all.unmatched ?? []).map((each) => `Warning: ${unmatchedWarning(each)}.`).join('\n')
+  show(flags, all, [facts, hostTable(all.hosts), warnings].filter(Boolean).join('\n\n'))
 }

@@ -1,6 +1,6 @@
 import { renderUnicodeCompact } from 'uqr'
 import * as z from 'zod'
-import type { Invitation, PersonView } from '../../gateway/api/people-views.ts'
+import type { Invitation, PersonView } from '../../shared/api/people.ts'
 import { duration } from '../../shared/config/values.ts'
 import { Fault } from '../../shared/faults.ts'
 import { readFlags } from '../flags.ts'
@@ -11,6 +11,7 @@ import { amount, show } from './output.ts'
 import { ownerOf } from './welcome.ts'
 
 const USERS = '/admin/api/users'
+const credentialPath = (id: string) => `/admin/api/credentials/${encodeURIComponent(id)}`
 
 const whole = z
   .string()
@@ -41,6 +42,8 @@ const limitFlags = z
   })
   .partial()
   .transform(({ rename, budget, ...same }) => ({ ...same, name: rename, firstTokenMs: budget }))
+
+const keyFlags = z.object({ trusted: z.boolean(), cloudNotice: yesOrNo }).partial()
 
 const find = async (admin: GatewayClient, name: string) => named(await admin.list<PersonView>(USERS), name, 'person')
 
@@ -116,19 +119,25 @@ export async function listKeys(name: string, flags: GatewayFlags): Promise<void>
     each.id,
     each.name,
     each.trusted ? 'trusted key' : each.kind,
+    each.cloudNotice ? 'yes' : 'no',
     new Date(each.createdAt).toLocaleDateString(),
   ])
-  show(flags, { data: credentials }, table([['ID', 'NAME', 'KIND', 'SINCE'], ...rows]))
+  show(flags, { data: credentials }, table([['ID', 'NAME', 'KIND', 'CLOUD NOTICE', 'SINCE'], ...rows]))
 }
 
-export async function addKey(name: string, flags: GatewayFlags & { name: string; trusted?: boolean }): Promise<void> {
+export async function addKey(name: string, flags: GatewayFlags & { name: string }): Promise<void> {
   const admin = adminClient(flags)
   const path = `${USERS}/${(await find(admin, name)).id}/keys`
-  const made = await admin.request<{ key: string }>('POST', path, { name: flags.name, trusted: flags.trusted })
+  const made = await admin.request<{ key: string }>('POST', path, { name: flags.name, ...readFlags(keyFlags, flags) })
   show(flags, made, `A new key of ${name}, which is shown only now:\n${made.key}`)
 }
 
+export async function setKey(id: string, flags: GatewayFlags): Promise<void> {
+  await adminClient(flags).request('PATCH', credentialPath(id), readFlags(keyFlags, flags))
+  show(flags, { id }, 'Changed.')
+}
+
 export async function revoke(id: string, flags: GatewayFlags): Promise<void> {
-  await adminClient(flags).request('DELETE', `/admin/api/credentials/${encodeURIComponent(id)}`)
+  await adminClient(flags).request('DELETE', credentialPath(id))
   show(flags, { id }, 'Revoked.')
 }

@@ -1,4 +1,4 @@
-import type { Invitation, PersonView } from '../../gateway/api/people-views.ts'
+import type { Invitation, PersonView } from '../../shared/api/people.ts'
 import { readNote, writeNote } from '../data-dir.ts'
 import { GatewayClient } from './client.ts'
 

@@ -1,8 +1,9 @@
 import { styleText } from 'node:util'
 import OpenAI from 'openai'
-import type { Report, Status } from '../../shared/events.ts'
+import { carriesReport, type Status } from '../../shared/events.ts'
 import { parseExact } from '../../shared/json.ts'
 import { cutResult } from '../../shared/mcp/cut.ts'
+import type { Report } from '../../shared/report.ts'
 import { routeLabel, waitingLabel } from '../../shared/wording.ts'
 import type { GatewayClient } from '../admin/client.ts'
 import { printable } from '../terminal.ts'
@@ -69,8 +70,9 @@ export class AnswerPrinter {
       if (answered.failed) this.#line(`Error: ${(error as Error).message}`, 'red')
     }
     this.#keyboard.onInterrupt = onInterrupt
+    const label = routeLabel(answered.report)
+    if (label) this.#line(`[${label}]`)
     if (signal.aborted) this.#line('Stopped. Write new instructions, or press Enter to go on.')
-    else if (answered.report) this.#line(`[${routeLabel(answered.report)}]`)
     return { ...answered, stopped: signal.aborted, totalMs: performance.now() - began }
   }
 
@@ -88,6 +90,11 @@ export class AnswerPrinter {
 
   async #show(status: Status): Promise<void> {
     if (status.state === 'approval') return this.#approve(status)
+    if (carriesReport(status)) {
+      const isNews = status.reason && !this.#answered.report?.reason
+      this.#answered.report = status
+      if (isNews) this.#line(`Sent to ${status.sentTo?.join(', ')}…`)
+    }
     if (status.state === 'queued' || status.state === 'loading') this.#line(waitingLabel(status))
     if (status.state !== 'tool') return
     const call = `${status.tool} ${cutResult(status.arguments, GLIMPSE)}`

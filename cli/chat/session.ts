@@ -1,7 +1,7 @@
 import type OpenAI from 'openai'
-import { isNamed } from '../../daemon/engines/driver.ts'
-import type { OpenAiModel } from '../../gateway/api/dialects/openai/models.ts'
+import type { OpenAiModel } from '../../shared/api/models.ts'
 import { Fault } from '../../shared/faults.ts'
+import { findModel } from '../../shared/model-names.ts'
 import { GatewayClient, locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'
 import { readNote } from '../data-dir.ts'
@@ -78,12 +78,12 @@ class Session {
   async #choose(name?: string): Promise<string> {
     const listed = await this.#client.list<OpenAiModel>('/v1/models')
     this.#models = listed.map(({ id, hearthgate }) => ({ ...hearthgate, name: id })).filter(({ chat }) => chat)
-    const model = this.#models.find((each) => (name ? isNamed(each.name, name) : each.online || each.cloud))
-    const names = this.#models.map((each) => each.name).join(', ')
+    const names = this.#models.map((each) => each.name)
+    const model = this.#models.find((each) => (name ? each.name === findModel(names, name) : each.online || each.cloud))
     if (!model)
       throw new Fault(
         'setup',
-        name ? `there is no chat model named ${name}. Choose from: ${names}` : 'no chat model is online.',
+        name ? `there is no chat model named ${name}. Choose from: ${names.join(', ')}` : 'no chat model is online.',
       )
     const before = this.#models.find((each) => each.name === this.#model)
     // What its tools returned is in the conversation, and may not leave with it.

@@ -3,10 +3,11 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { PassThrough } from 'node:stream'
 import { discoverEngines } from '../../daemon/engines/discover.ts'
-import { type EngineSettings, isNamed } from '../../daemon/engines/driver.ts'
+import type { EngineSettings } from '../../daemon/engines/driver.ts'
 import { type Engines, startEngines } from '../../daemon/engines/index.ts'
 import type { Budget } from '../../shared/config/schema.ts'
 import type { Backend } from '../../shared/events.ts'
+import { sameModel } from '../../shared/model-names.ts'
 import { pack } from '../../shared/tunnel/json.ts'
 import { type Finding, fail, ok, warn } from './finding.ts'
 import { checkModel } from './model.ts'
@@ -26,7 +27,7 @@ export async function* checkEngines(
   }
   const choices = found.flatMap(({ id, models }) => models.filter(({ chat }) => chat).map((model) => ({ id, model })))
   const usual = choices.find(({ model }) => model.loaded) ?? (choices.length === 1 ? choices[0] : undefined)
-  const choice = wanted ? choices.find(({ model }) => isNamed(model.name, wanted)) : usual
+  const choice = wanted ? choices.find(({ model }) => sameModel(model.name, wanted)) : usual
   const pickOne = `Give --model with one of: ${choices.map(({ model }) => model.name).join(', ')}`
   if (!choice) {
     if (wanted) yield fail('model', `no engine here has a chat model named ${wanted}`, pickOne)

@@ -1,11 +1,11 @@
-import { isNamed } from '../../daemon/engines/driver.ts'
-import type { HostView } from '../../gateway/api/admin/host-view.ts'
-import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
-import { serverOf } from '../../gateway/policies/assistant/offer.ts'
-import { Cloud } from '../../gateway/upstreams/cloud/exit.ts'
+import { viaExit } from '../../gateway/upstreams/cloud/exit.ts'
+import { Provider } from '../../gateway/upstreams/cloud/provider.ts'
 import manifest from '../../package.json' with { type: 'json' }
+import type { GatewayStatus, HostView, UnmatchedName } from '../../shared/api/status.ts'
 import type { GatewayConfig } from '../../shared/config/schema.ts'
+import { serverOf } from '../../shared/config/tools.ts'
 import { collect } from '../../shared/events.ts'
+import { unmatchedWarning } from '../../shared/wording.ts'
 import { GatewayClient, locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'
 import { knownAdminKey } from '../data-dir.ts'
@@ -13,7 +13,7 @@ import { type Finding, fail, ok, warn } from './finding.ts'
 
 const CLOUD_MS = 60_000
 
-export async function* checkGateway(flags: GatewayFlags, config: GatewayConfig): AsyncGenerator<Finding> {
+export async function* checkGateway(flags: GatewayFlags): AsyncGenerator<Finding> {
   const { url, dataDir } = locateGateway(flags)
   const key = knownAdminKey(dataDir)
   const client = new GatewayClient(url, key ?? 'none')
@@ -48,7 +48,8 @@ export async function* checkGateway(flags: GatewayFlags, config: GatewayConfig):
           `${name} is not running`,
           'Its error is in the log of the daemon or gateway that runs it. Check its command or url.',
         )
-  yield* checkAssistants(status, config)
+  yield* (status.unmatched ?? []).map(checkUnmatched)
+  yield* checkToolServers(status)
 }
 
 function checkHost({ name, enrolled, online, engines }: HostView): Finding {
@@ -69,18 +70,15 @@ function checkHost({ name, enrolled, online, engines }: HostView): Finding {
   return ok('tunnel', `${name} is connected`)
 }
 
-function* checkAssistants(
-  { assistants, hosts, toolServers }: GatewayStatus,
-  config: GatewayConfig,
-): Generator<Finding> {
-  const models = hosts.flatMap(({ engines }) => engines.flatMap((engine) => engine.models.map(({ name }) => name)))
-  for (const { name, model, tools } of assistants) {
-    if (!models.some((each) => isNamed(each, config.models[model]?.model ?? model)))
-      yield fail(
-        'assistant',
-        `${name} needs the model ${model}, which no host has`,
-        `Get it, or change assistants.${name}.model.`,
-      )
+function checkUnmatched(unmatched: UnmatchedName): Finding {
+  const { section, name, model } = unmatched
+  const message = unmatchedWarning(unmatched)
+  if (section === 'assistants') return fail('assistant', message, `Get it, or change assistants.${name}.model.`)
+  return warn('models', message, `Get ${model}, or write its name as "hearthgate hosts" lists it.`)
+}
+
+function* checkToolServers({ assistants, toolServers }: GatewayStatus): Generator<Finding> {
+  for (const { name, tools } of assistants) {
     for (const server of new Set(tools.map(serverOf)))
       if (!toolServers.some((each) => each.name === server))
         yield fail(
@@ -95,10 +93,14 @@ function* checkAssistants(
 export async function checkCloud({ cloud }: GatewayConfig): Promise<Finding> {
   if (!cloud) return ok('cloud', 'off, so nothing goes to a provider')
   const chat = { model: cloud.model, messages: [{ role: 'user' as const, content: 'Hi' }], maxTokens: 16, params: {} }
-  const purse = { left: () => Infinity, reserve: () => ({ settle() {} }) }
+  const provider = new Provider(cloud)
+  // The word is the command's own and no member's, so it needs no consent and enters no list.
+  const plan = { budget: { stall: CLOUD_MS }, mayLeave: () => true }
+  const unlogged = { tokensLeft: () => Infinity, store: () => ({ settle() {}, withdraw() {} }) }
+  const backend = viaExit(plan, { provider, model: cloud.model }, unlogged).backend('doctor')
   try {
-    await collect(new Cloud(cloud).answer(chat, AbortSignal.timeout(CLOUD_MS), purse, CLOUD_MS))
-    return ok('cloud', `${cloud.model} at ${new URL(cloud.baseUrl).host} answered "Hi"`)
+    await collect(backend(chat, AbortSignal.timeout(CLOUD_MS)))
+    return ok('cloud', `${cloud.model} at ${provider.name} answered "Hi"`)
   } catch (error) {
     return fail('cloud', (error as Error).message, 'Check cloud.baseUrl, cloud.apiKey and cloud.model.')
   }

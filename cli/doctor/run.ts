@@ -20,7 +20,7 @@ async function* findings(flags: Flags): AsyncGenerator<Finding> {
   yield ok('config', findConfigFile(flags.config) ?? 'no file, so the defaults')
   const dialled = config.daemon.gateway ?? (await Identity.gatewayOf(config.dataDir))
   const url = flags.url ?? readNote(config.dataDir, 'gateway.url') ?? dialled?.replace(/^ws/, 'http')
-  yield* checkGateway({ ...flags, url }, config)
+  yield* checkGateway({ ...flags, url })
   yield await checkCloud(config)
   yield* checkEngines(config.daemon, config.budget, flags.model)
 }

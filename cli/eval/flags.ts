@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { apiBase } from '../../eval/endpoint.ts'
-import type { Plan, Side } from '../../eval/plan.ts'
+import type { EvalPlan, Side } from '../../eval/plan.ts'
 import { loadSuite, narrow } from '../../eval/suites/load.ts'
 import type { Suite } from '../../eval/suites/suite.ts'
 import { count, duration, httpUrl } from '../../shared/config/values.ts'
@@ -49,7 +49,7 @@ export const evalFlags = z.object({
 
 type EvalFlags = z.output<typeof evalFlags>
 
-export function planOf(flags: EvalFlags): Plan {
+export function planOf(flags: EvalFlags): EvalPlan {
   const suite = narrow(loadSuite(flags.suite, flags.answers), flags)
   const trials = flags.trials ?? suite.trials
   const sides = sidesOf(flags)

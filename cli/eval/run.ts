@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Measurement, type Run } from '../../eval/measurement.ts'
-import type { Plan } from '../../eval/plan.ts'
+import type { EvalPlan } from '../../eval/plan.ts'
 import { csvReport } from '../../eval/report/csv.ts'
 import { pageReport } from '../../eval/report/page.ts'
 import { textReport } from '../../eval/report/text.ts'
@@ -32,7 +32,7 @@ export async function runEval(given: unknown): Promise<void> {
   }
 }
 
-async function measure(measurement: Measurement, { suite, trials, setups }: Plan, folder: string): Promise<void> {
+async function measure(measurement: Measurement, { suite, trials, setups }: EvalPlan, folder: string): Promise<void> {
   const total = suite.questions.length * trials * setups.length
   const done = total - measurement.missing
   if (done) console.error(printable(`Resuming: ${done} of ${total} replies are in ${folder} already.`))
@@ -49,7 +49,7 @@ async function measure(measurement: Measurement, { suite, trials, setups }: Plan
   }
 }
 
-function report(plan: Plan, runs: Run[], { out, json }: { out: string; json?: boolean }): void {
+function report(plan: EvalPlan, runs: Run[], { out, json }: { out: string; json?: boolean }): void {
   if (!runs.length) return
   const summary = summarise(plan, runs)
   // The first run's figures are also at the top, where a script that measures one model looks for them.

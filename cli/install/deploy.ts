@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { HostView } from '../../gateway/api/admin/host-view.ts'
+import type { HostView } from '../../shared/api/status.ts'
 import { gatewayConfig } from '../../shared/config/schema.ts'
 import { Fault } from '../../shared/faults.ts'
 import { GatewayClient } from '../admin/client.ts'

@@ -1,16 +1,5 @@
 import type { Command } from 'commander'
 
-export interface ServeFlags {
-  config?: string
-  listen?: string
-}
-
-export interface DaemonFlags {
-  config?: string
-  gateway?: string
-  token?: string
-}
-
 export function addServeCommands(program: Command): void {
   program
     .command('up')

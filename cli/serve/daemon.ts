@@ -4,7 +4,7 @@ import { daemonConfig } from '../../shared/config/schema.ts'
 import { Fault } from '../../shared/faults.ts'
 import { startLogging } from '../../shared/log.ts'
 import { loadConfig } from '../config-file.ts'
-import type { DaemonFlags } from './commands.ts'
+import type { DaemonFlags } from './flags.ts'
 import { runUntilStopped } from './lifetime.ts'
 
 export async function runDaemon(flags: DaemonFlags): Promise<void> {

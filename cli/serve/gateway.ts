@@ -7,7 +7,7 @@ import { loadConfig } from '../config-file.ts'
 import { adminKeyOf, readNote, writeNote } from '../data-dir.ts'
 import { readFlags } from '../flags.ts'
 import { packagePath } from '../package-root.ts'
-import type { ServeFlags } from './commands.ts'
+import type { ServeFlags } from './flags.ts'
 import { runUntilStopped } from './lifetime.ts'
 
 export const withListenFlag = <Config extends GatewayConfig>(config: Config, flags: ServeFlags): Config =>

@@ -3,6 +3,7 @@ import type { DaemonConfig } from '../../shared/config/schema.ts'
 import type { Embeddings, EmbedRequest } from '../../shared/embeddings.ts'
 import type { ChatEvent } from '../../shared/events.ts'
 import type { ModelProfile } from '../../shared/inventory.ts'
+import { findModel } from '../../shared/model-names.ts'
 
 export type EngineSettings = DaemonConfig['daemon']
 
@@ -28,8 +29,5 @@ export interface Driver {
   renew?(model: ModelProfile, signal: AbortSignal): Promise<void>
 }
 
-/** Ollama adds ":latest" to a name without a tag, and people leave it out. */
-export const isNamed = (model: string, written: string) => model === written || model === `${written}:latest`
-
 export const overridesOf = ({ models }: EngineSettings, model: string) =>
-  Object.entries(models).find(([written]) => isNamed(model, written))?.[1]
+  models[findModel(Object.keys(models), model) ?? '']

@@ -1,7 +1,8 @@
 import { toFault } from '../../shared/faults.ts'
 import type { ModelProfile } from '../../shared/inventory.ts'
 import { log } from '../../shared/log.ts'
-import { type Driver, type EngineSettings, isNamed } from './driver.ts'
+import { sameModel } from '../../shared/model-names.ts'
+import type { Driver, EngineSettings } from './driver.ts'
 import type { Engine } from './engine.ts'
 import type { Memory } from './memory.ts'
 
@@ -58,7 +59,7 @@ export class Warmer {
     const choices = this.#engines
       .filter(({ info }) => info.online)
       .flatMap((engine) => engine.info.models.filter(({ chat }) => chat).map((model) => ({ engine, model })))
-    if (name) return choices.find(({ model }) => isNamed(model.name, name))
+    if (name) return choices.find(({ model }) => sameModel(model.name, name))
     // Nothing has been used yet. With only one model there is no doubt which will be.
     return choices.length === 1 && !choices[0]?.model.loaded ? choices[0] : undefined
   }

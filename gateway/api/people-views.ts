@@ -1,9 +1,8 @@
-import type { Context } from 'hono'
+// What the web app's and the admin's routes share about people.
 import * as z from 'zod'
-import type { Access } from '../access/index.ts'
-import type { Services } from '../services.ts'
-import type { User } from '../state/people.ts'
-import { originOf } from './http/origin.ts'
+import type { Invitation, PersonView } from '../../shared/api/people.ts'
+import type { People, User } from '../state/people.ts'
+import type { UsageCounters } from '../state/usage/counters.ts'
 
 export const displayName = z
   .string()
@@ -12,10 +11,10 @@ export const displayName = z
   .max(60)
   .regex(/^[^\p{Cc}\u202a-\u202e\u2066-\u2069]*$/u, 'leave out control characters')
 
-/** A person with their keys, devices and use today, that of their end users included. */
-export function personView({ people, meters }: Access, user: User) {
-  const own = meters.all.filter(({ identity }) => identity.split('/')[0] === user.id)
-  const sum = (field: 'tokens' | 'cloudTokens') => own.reduce((total, meter) => total + meter[field], 0)
+/** Their use today includes that of their end users. */
+export function personView(people: People, counters: UsageCounters, user: User): PersonView {
+  const own = counters.all.filter(({ identity }) => identity.split('/')[0] === user.id)
+  const sum = (field: 'tokens' | 'cloudTokens') => own.reduce((total, counter) => total + counter[field], 0)
   return {
     ...user,
     credentials: people.credentialsOf(user.id),
@@ -23,20 +22,13 @@ export function personView({ people, meters }: Access, user: User) {
   }
 }
 
-export type PersonView = ReturnType<typeof personView>
-
-export interface Invitation {
-  link: string
-  expiresAt: number
-}
-
 /** The token is in the fragment, which browsers and link previews never send. */
 export async function invitation(
-  c: Context,
-  { access, config }: Pick<Services, 'access' | 'config'>,
+  people: People,
+  origin: string,
   userId: string,
   lifetimeMs: number,
 ): Promise<Invitation> {
-  const { token, expiresAt } = await access.people.invite(userId, lifetimeMs)
-  return { link: `${originOf(c, config)}/join#${token}`, expiresAt }
+  const { token, expiresAt } = await people.invite(userId, lifetimeMs)
+  return { link: `${origin}/join#${token}`, expiresAt }
 }

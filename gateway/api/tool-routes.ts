@@ -1,14 +1,18 @@
 import { Hono } from 'hono'
 import * as z from 'zod'
+import type { ApprovalList, ApprovalView } from '../../shared/api/approvals.ts'
 import { argumentsObject } from '../../shared/json.ts'
-import type { AppEnv, Services } from '../services.ts'
-import type { Approval } from '../state/approvals.ts'
+import type { Planner } from '../plan/planner.ts'
+import { mayUseTools } from '../plan/rights.ts'
+import type { Assistants } from '../policies/assistant/index.ts'
+import type { Approval, Approvals } from '../state/approvals.ts'
+import type { Authenticator } from './auth/authenticator.ts'
+import type { AppEnv } from './http/env.ts'
 import { readBodyAs } from './http/json.ts'
 
 const answer = z.object({ decision: z.enum(['once', 'always', 'deny']) })
 
-/** `argumentsText` is for clients whose JSON parser would round a long number. */
-const viewOf = ({ id, assistant, server, tool, arguments: text, expiresAt, identity }: Approval) => ({
+const viewOf = ({ id, assistant, server, tool, arguments: text, expiresAt, identity }: Approval): ApprovalView => ({
   id,
   tool,
   arguments: argumentsObject(text),
@@ -19,15 +23,19 @@ const viewOf = ({ id, assistant, server, tool, arguments: text, expiresAt, ident
   expiresAt,
 })
 
-export type ApprovalList = Record<'data' | 'always', ReturnType<typeof viewOf>[]>
+interface Parts {
+  auth: Authenticator
+  planner: Planner
+  assistants: Assistants
+  approvals: Approvals
+}
 
-export function assistantRoutes({ access, assistants, inference }: Services): Hono<AppEnv> {
-  const { approvals } = assistants
-  const { anyone } = access.doors
+export function toolRoutes({ auth: { anyone }, planner, assistants, approvals }: Parts): Hono<AppEnv> {
   return new Hono<AppEnv>()
     .get('/v1/tools', anyone, async (c) => {
-      const { name, assistant } = inference.model(c.var.caller, c.req.query('model') ?? '')
-      const offered = assistant ? await assistants.toolsOf(name, c.var.caller) : []
+      const { caller } = c.var
+      const target = planner.target(caller, c.req.query('model') ?? '')
+      const offered = await assistants.toolsOf({ ...target, mayUseTools: (server) => mayUseTools(caller.user, server) })
       const data = offered.map(({ name, server, info, rule }) => ({
         name,
         server: server.name,
@@ -39,7 +47,7 @@ export function assistantRoutes({ access, assistants, inference }: Services): Ho
     .get('/v1/approvals', anyone, (c) => {
       const all = approvals.visibleTo(c.var.caller)
       const inState = (state: Approval['state']) => all.filter((each) => each.state === state).map(viewOf)
-      return c.json({ data: inState('pending'), always: inState('always') })
+      return c.json({ data: inState('pending'), always: inState('always') } satisfies ApprovalList)
     })
     .post('/v1/approvals/:id', anyone, async (c) => {
       const id = c.req.param('id') ?? ''

@@ -1,6 +1,7 @@
 import { type Chat, hasImage } from '../../shared/chat.ts'
 import type { EmbedRequest } from '../../shared/embeddings.ts'
 import { Fault } from '../../shared/faults.ts'
+import type { ModelProfile } from '../../shared/inventory.ts'
 import type { Target } from './names.ts'
 
 const MAX_EMBED_INPUTS = 16_384
@@ -8,7 +9,7 @@ const MAX_EMBED_INPUTS = 16_384
 const refuse = (param: string, message: string) => new Fault('bad_request', message, { param })
 
 /** Refuses what an engine would drop in silence, or should not be asked to do. */
-export function checkChat({ messages, fill }: Chat, { name, profile, assistant }: Target): void {
+export function checkChat({ messages, fill }: Chat, { name, assistant }: Target, profile: ModelProfile): void {
   if (fill && assistant) throw refuse('model', `${name} is an assistant, and can't complete text.`)
   if (!profile.chat) throw refuse('model', `${name} makes embeddings and can't chat.`)
   for (const message of messages) {
@@ -20,7 +21,7 @@ export function checkChat({ messages, fill }: Chat, { name, profile, assistant }
   }
 }
 
-export function checkEmbed({ inputs }: EmbedRequest, { name, profile, assistant }: Target): void {
+export function checkEmbed({ inputs }: EmbedRequest, { name, assistant }: Target, profile: ModelProfile): void {
   if (assistant || !profile.embed) throw refuse('model', `${name} does not make embeddings.`)
   if (inputs.length > MAX_EMBED_INPUTS) throw new Fault('too_large', `Send at most ${MAX_EMBED_INPUTS} inputs at once.`)
 }

@@ -1,103 +1,93 @@
-import type { Budget } from '../../shared/config/schema.ts'
-import { Fault } from '../../shared/faults.ts'
-import { type ModelProfile, PLAIN_MODEL } from '../../shared/inventory.ts'
-import type { Caller } from '../access/index.ts'
-import type { Services } from '../services.ts'
-import type { HomeModel } from '../upstreams/home/host.ts'
-import { isOnline } from '../upstreams/home/placement.ts'
+import type { UnmatchedName } from '../../shared/api/status.ts'
+import type { Budget, GatewayConfig } from '../../shared/config/schema.ts'
+import type { AssistantConfig } from '../../shared/config/tools.ts'
+import { findModel, modelKey } from '../../shared/model-names.ts'
+import type { Place } from '../upstreams/home/host.ts'
 
-export interface ModelListing extends ModelProfile {
-  online: boolean
-  assistant: boolean
-  /** It is an assistant with a tool server that this caller may use. */
-  runsTools: boolean
-  /** Its answers to this caller may come from the cloud. */
-  cloud: boolean
-}
-
-/** What a name that a caller uses stands for. */
+/** What a name stands for, whoever uses it. */
 export interface Target {
+  /** The spelling under which it is listed. */
   name: string
-  assistant: boolean
-  runsTools: boolean
-  /** The name at home. */
-  model: string
-  profile: ModelProfile
-  /** Unset if this caller's use of it must stay home. */
+  assistant?: AssistantConfig
+  /** The model's name at home. */
+  homeModel: string
+  /** The config says `cloud: false` of one of the names on the way to the model. */
+  homeOnly: boolean
+  /** Its own stand-in in the cloud, if the config names one. */
   cloudModel?: string
   budget: Budget
-  places(): HomeModel[]
 }
 
-/** The names on offer: home models, aliases and assistants. */
-export class Catalog {
-  readonly #services: Pick<Services, 'config' | 'hosts' | 'access' | 'assistants'>
+type Config = Pick<GatewayConfig, 'models' | 'assistants' | 'budget'>
+type Settings = Config['models'][string]
 
-  constructor(services: Pick<Services, 'config' | 'hosts' | 'access' | 'assistants'>) {
-    this.#services = services
+/** The names on offer: assistants, aliases and the models at home. */
+export class ModelNames {
+  readonly #config: Config
+  readonly #home: { models: ReadonlyMap<string, Place[]> }
+  readonly #assistants: Map<string, AssistantConfig>
+  readonly #aliases = new Map<string, string>()
+  /** Each entry of `models`, under the key that all spellings of its name share. */
+  readonly #settings: Map<string, [name: string, settings: Settings][]>
+
+  constructor(config: Config, home: { models: ReadonlyMap<string, Place[]> }) {
+    this.#config = config
+    this.#home = home
+    this.#assistants = new Map(Object.entries(config.assistants))
+    this.#settings = Map.groupBy(Object.entries(config.models), ([name]) => modelKey(name))
+    for (const [name, { model }] of Object.entries(config.models)) if (model) this.#aliases.set(name, model)
   }
 
-  list(caller: Caller): ModelListing[] {
-    const { config, hosts, access, assistants } = this.#services
-    const names = new Set([...assistants.names(), ...Object.keys(config.models), ...hosts.models.keys()])
-    return [...names]
-      .filter((name) => access.mayUseModel(caller, name))
-      .map((name) => listing(this.resolve(caller, name)))
+  all(): string[] {
+    return [...new Set([...this.#assistants.keys(), ...this.#aliases.keys(), ...this.#home.models.keys()])]
   }
 
-  resolve(caller: Caller, asked: string): Target {
-    const { config, hosts, access, assistants } = this.#services
-    const name = this.#fullName(asked)
-    if (!name) throw new Fault('model_not_found', `There is no model named ${asked.slice(0, 200)}.`, { param: 'model' })
-    if (!access.mayUseModel(caller, name)) throw new Fault('forbidden', `You may not use ${name}.`, { param: 'model' })
+  placesOf(homeModel: string): Place[] {
+    return this.#home.models.get(homeModel) ?? []
+  }
 
-    const assistantModel = assistants.modelOf(name)
-    const alias = assistantModel ?? name
-    const written = this.#settings(alias)?.model ?? alias
-    const model = hosts.models.has(written) ? written : (this.#fullName(written) ?? written)
-    // The nearest name decides, but any of them can keep the model home.
-    const settings = [name, alias, written, model].map((each) => this.#settings(each))
-    const staysHome =
-      !caller.user.cloud ||
-      settings.some((each) => each?.cloud === false) ||
-      (assistantModel && !assistants.mayUseCloud(name))
-    const places = () => hosts.models.get(model) ?? []
-    const profile = (places().find(isOnline) ?? places()[0])?.profile ?? { ...PLAIN_MODEL, name: model, loaded: false }
-    const standIn = settings.find((each) => each?.cloud)?.cloud || config.cloud?.model
+  resolve(written: string): Target | undefined {
+    const isListed = this.#home.models.has(written) || this.#assistants.has(written) || this.#aliases.has(written)
+    const name = isListed ? written : findModel(this.all(), written)
+    if (name === undefined) return undefined
+    const assistant = this.#assistants.get(name)
+    const path = assistant ? [name, ...this.#pathFrom(assistant.model)] : this.#pathFrom(name)
+    const entries = path.flatMap((each) => this.#settings.get(modelKey(each)) ?? [])
+    // The nearest name decides, but any spelling of any of them can keep the model home.
+    const applying = entries.filter(([each, { model }]) => !model || path.includes(each)).map(([, each]) => each)
     return {
       name,
-      assistant: assistantModel !== undefined,
-      runsTools: assistantModel !== undefined && assistants.serversOf(name, caller).length > 0,
-      model,
-      profile,
-      cloudModel: config.cloud && profile.chat && !staysHome ? standIn : undefined,
-      budget: Object.assign({ ...config.budget }, ...settings.reverse().map((each) => each?.budget)),
-      places,
+      assistant,
+      homeModel: path.at(-1) ?? name,
+      homeOnly: entries.some(([, { cloud }]) => cloud === false),
+      cloudModel: applying.find(({ cloud }) => cloud)?.cloud || undefined,
+      budget: Object.assign({ ...this.#config.budget }, ...applying.reverse().map(({ budget }) => budget)),
     }
   }
 
-  /** Ollama's users leave `:latest` out, and its clients add it. */
-  #fullName(name: string): string | undefined {
-    const { hosts, assistants } = this.#services
-    const known = (each: string) => hosts.models.has(each) || assistants.modelOf(each) || this.#settings(each)?.model
-    return [name, `${name}:latest`, name.replace(/:latest$/, '')].find(known) ?? (this.#settings(name) && name)
+  /** The config's names that lead to no model. Such a name is most likely misspelt, and then protects nothing. */
+  unmatched(): UnmatchedName[] {
+    return (['models', 'assistants'] as const).flatMap((section) =>
+      Object.keys(this.#config[section]).flatMap((name) => {
+        const target = this.resolve(name)
+        // Settings for an assistant are judged with that assistant.
+        if (section === 'models' && target?.assistant) return []
+        const model = target?.homeModel ?? name
+        return this.placesOf(model).length ? [] : [{ section, name, model }]
+      }),
+    )
   }
 
-  #settings(name: string) {
-    const { models } = this.#services.config
-    return Object.hasOwn(models, name) ? models[name] : undefined
-  }
-}
-
-export function listing({ name, assistant, runsTools, profile, cloudModel, places }: Target): ModelListing {
-  const only = assistant && { embed: false, fill: false }
-  return {
-    ...profile,
-    ...only,
-    name,
-    assistant,
-    runsTools,
-    online: places().some(isOnline),
-    cloud: cloudModel !== undefined,
+  /** The aliases that `written` leads through, and last the model at home, or the name that no host has. */
+  #pathFrom(written: string): string[] {
+    const path: string[] = []
+    for (let next: string | undefined = written; next !== undefined; ) {
+      const aliases = [...this.#aliases.keys()].filter((alias) => !path.includes(alias))
+      const isHome: boolean = this.#home.models.has(next) && !aliases.includes(next)
+      const name: string = isHome ? next : (findModel([...aliases, ...this.#home.models.keys()], next) ?? next)
+      next = aliases.includes(name) ? this.#aliases.get(name) : undefined
+      path.push(name)
+    }
+    return path
   }
 }

@@ -2,7 +2,7 @@ import { and, eq, gt, isNull, lt, or } from 'drizzle-orm'
 import { onAbort } from '../../shared/abort.ts'
 import { newId } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
-import type { Caller } from '../access/index.ts'
+import type { Caller } from './people.ts'
 import type { Database } from './store/database.ts'
 import { approvals as table } from './store/tables/tools.ts'
 
@@ -26,7 +26,9 @@ export class Approvals {
 
   /** A signed-in person also answers for the end users behind their trusted keys, who have no sign-in of their own. */
   visibleTo(caller: Caller): Approval[] {
-    return this.#live(caller.isDevice ? eq(table.userId, caller.user.id) : eq(table.identity, caller.identity))
+    return this.#live(
+      caller.credential.kind === 'device' ? eq(table.userId, caller.user.id) : eq(table.identity, caller.identity),
+    )
   }
 
   of({ identity }: Caller): Approval[] {

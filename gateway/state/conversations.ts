@@ -1,6 +1,6 @@
 import { and, count, desc, eq, exists, gte, or, sql } from 'drizzle-orm'
+import type { ConversationInfo, Entry } from '../../shared/api/conversations.ts'
 import { newId } from '../../shared/chat.ts'
-import type { ConversationInfo, Entry } from '../../shared/conversation.ts'
 import { Fault } from '../../shared/faults.ts'
 import type { Database } from './store/database.ts'
 import { conversations, entries, photos } from './store/tables/conversations.ts'
@@ -14,7 +14,7 @@ const INFO = { id, title, model, homeOnly, updatedAt }
 const searchable = (text: string) => text.normalize('NFKC').toLowerCase()
 
 /** Stored conversations. Each is found only through its person. */
-export class Archive {
+export class Conversations {
   readonly #db: Database
 
   constructor(db: Database) {
@@ -49,6 +49,11 @@ export class Archive {
       .get()
     if (!info) throw new Fault('not_found', 'You have no such conversation.')
     return info
+  }
+
+  /** A conversation that has been deleted stays home too. */
+  isHomeOnly(conversationId: string): boolean {
+    return this.#db.select({ homeOnly }).from(conversations).where(eq(id, conversationId)).get()?.homeOnly ?? true
   }
 
   create(userId: string, info: ConversationInfo): void {
@@ -118,7 +123,7 @@ export class Archive {
       .get()?.dataUrl
   }
 
-  together(work: () => void): void {
+  transaction(work: () => void): void {
     this.#db.transaction(work)
   }
 }

@@ -1,4 +1,5 @@
 import { eq, lt } from 'drizzle-orm'
+import type { CredentialView } from '../../shared/api/people.ts'
 import { newId } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
 import { hashSecret, newSecret } from '../../shared/secrets.ts'
@@ -8,6 +9,16 @@ import { credentials, invitations, users } from './store/tables/people.ts'
 export type User = typeof users.$inferSelect
 export type Credential = typeof credentials.$inferSelect
 export type UserFields = Partial<Omit<User, 'id' | 'createdAt'>>
+export type KeyOptions = Partial<Pick<Credential, 'trusted' | 'cloudNotice'>>
+
+/** Who is asking. */
+export interface Caller {
+  /** Changes to the person are made in place, so this is always current. */
+  user: User
+  credential: Credential
+  /** Whose limits, place in line and approvals apply: the person's id, and after a slash the end user that a trusted key names. */
+  identity: string
+}
 
 const DEFAULTS = {
   owner: false,
@@ -22,20 +33,30 @@ const MAX_CREDENTIALS = 100
 /** People with their keys, devices and invitations. Reads come from memory; a change is stored before it counts. */
 export class People {
   readonly #db: Database
-  readonly #onRemoval: () => void
+  readonly #watchers = new Set<{ caller: Caller; stop: AbortController }>()
   #users = new Map<string, User>()
   #credentials = new Map<string, Credential>()
   #byHash = new Map<string | null, Credential>()
 
-  constructor(db: Database, onRemoval: () => void) {
+  constructor(db: Database) {
     this.#db = db
-    this.#onRemoval = onRemoval
     this.#read()
   }
 
   reload(): void {
     this.#read()
-    this.#onRemoval()
+    for (const { caller, stop } of this.#watchers) if (this.isRevoked(caller)) stop.abort(new Fault('unauthorized'))
+  }
+
+  isRevoked({ credential }: Caller): boolean {
+    return !this.#credentials.has(credential.id)
+  }
+
+  /** Aborts `stop` if the caller's person, key or device is removed. Returns the way to stop watching. */
+  watch(caller: Caller, stop: AbortController): () => void {
+    const watcher = { caller, stop }
+    this.#watchers.add(watcher)
+    return () => this.#watchers.delete(watcher)
   }
 
   get all(): User[] {
@@ -60,7 +81,7 @@ export class People {
     return this.#byHash.get(hash)
   }
 
-  credentialsOf(userId: string): Omit<Credential, 'hash'>[] {
+  credentialsOf(userId: string): CredentialView[] {
     return [...this.#credentials.values()].filter((each) => each.userId === userId).map(({ hash, ...shown }) => shown)
   }
 
@@ -88,15 +109,18 @@ export class People {
     this.reload()
   }
 
-  async addKey(userId: string, name: string, trusted = false): Promise<{ id: string; key: string }> {
+  /** A trusted key is made for a chat app that many people share, so it gets the cloud notice unless told otherwise. */
+  async addKey(userId: string, name: string, options: KeyOptions = {}): Promise<{ id: string; key: string }> {
+    const { trusted = false, cloudNotice = trusted } = options
     const key = newSecret('hg_')
     const hash = await hashSecret(key)
-    return { id: this.#addCredential({ userId, kind: 'key', name, hash, trusted }).id, key }
+    return { id: this.#addCredential({ userId, kind: 'key', name, hash, trusted, cloudNotice }).id, key }
   }
 
-  setTrusted(credential: Credential, trusted: boolean): void {
-    this.#db.update(credentials).set({ trusted }).where(eq(credentials.id, credential.id)).run()
-    credential.trusted = trusted
+  changeKey(credential: Credential, options: KeyOptions): void {
+    if (Object.keys(options).length)
+      this.#db.update(credentials).set(options).where(eq(credentials.id, credential.id)).run()
+    Object.assign(credential, options)
   }
 
   revoke(id: string): void {
@@ -127,7 +151,14 @@ export class People {
       const [invitation] = this.#db.delete(invitations).where(eq(invitations.hash, hash)).returning().all()
       if (!invitation || invitation.expiresAt < Date.now()) return undefined
       const { userId } = invitation
-      return this.#addCredential({ userId, kind: 'device', name: deviceName, hash: null, trusted: false })
+      return this.#addCredential({
+        userId,
+        kind: 'device',
+        name: deviceName,
+        hash: null,
+        trusted: false,
+        cloudNotice: false,
+      })
     })
   }
 

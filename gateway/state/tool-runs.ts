@@ -1,4 +1,5 @@
 import { and, desc, eq, gt, isNotNull, isNull, lt, ne, or } from 'drizzle-orm'
+import type { LogPage, ToolRunView } from '../../shared/api/records.ts'
 import type { ApprovalsConfig } from '../../shared/config/tools.ts'
 import type { Database } from './store/database.ts'
 import { toolRuns as table } from './store/tables/tools.ts'
@@ -9,7 +10,7 @@ export type ToolRun = typeof table.$inferSelect
 const PAGE_SIZE = 50
 
 /** The audit log. A writing call enters it before it starts, which is how its retry is known for one. */
-export class Runs {
+export class ToolRuns {
   readonly #db: Database
   readonly #config: ApprovalsConfig
 
@@ -38,7 +39,7 @@ export class Runs {
     tryWrite(() => this.#db.update(table).set({ outcome, ms }).where(eq(table.id, id)).run())
   }
 
-  /** Runs of the same call that may have had their effect, and for which the person had no whole answer before `turnStart`. */
+  /** ToolRuns of the same call that may have had their effect, and for which the person had no whole answer before `turnStart`. */
   earlier(fingerprint: string, turnStart: number): ToolRun[] {
     const unanswered = or(isNull(table.closedAt), gt(table.closedAt, turnStart))
     const same = and(this.#recent, eq(table.fingerprint, fingerprint), ne(table.outcome, 'failed'), unanswered)
@@ -52,7 +53,7 @@ export class Runs {
     tryWrite(() => this.#db.update(table).set({ closedAt: Date.now() }).where(open).run())
   }
 
-  page(before = Number.MAX_SAFE_INTEGER) {
+  page(before = Number.MAX_SAFE_INTEGER): LogPage<ToolRunView> {
     const rows = this.#db
       .select()
       .from(table)

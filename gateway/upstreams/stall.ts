@@ -1,4 +1,5 @@
 import { Fault } from '../../shared/faults.ts'
+import { timerDelay } from '../../shared/timers.ts'
 
 /** Aborts an answer that falls silent. Time spent waiting for a slow reader does not count. */
 export class StallWatch {
@@ -15,7 +16,7 @@ export class StallWatch {
   /** The next batch is awaited from now on. */
   listen(): void {
     this.#silentSince = performance.now()
-    this.#timer ??= setTimeout(this.#check, this.#limitMs)
+    this.#timer ??= setTimeout(this.#check, timerDelay(this.#limitMs))
   }
 
   heard(): void {
@@ -30,7 +31,7 @@ export class StallWatch {
     this.#timer = undefined
     if (this.#silentSince === undefined) return
     const left = this.#silentSince + this.#limitMs - performance.now()
-    if (left > 0) this.#timer = setTimeout(this.#check, left)
+    if (left > 0) this.#timer = setTimeout(this.#check, timerDelay(left))
     else this.#stop.abort(new Fault('stalled', `The model wrote nothing for ${Math.round(this.#limitMs / 1000)} s.`))
   }
 }

@@ -5,27 +5,34 @@ import { ToolServer } from '../../shared/mcp/server.ts'
 import type { ToolRequest, ToolResult } from '../../shared/tunnel/protocol.ts'
 import type { Hosts } from './home/hosts.ts'
 
-export type Server = ToolServerInfo & { hostId?: string }
+/** `hostId` is unset for one that the gateway reaches itself. */
+export type KnownServer = ToolServerInfo & { hostId?: string }
 
 /** Every tool server: the gateway's own, and those that daemons run. */
-export class Servers {
+export class ToolServers {
   readonly #hosts: Hosts
   readonly #own = new Map<string, ToolServer>()
 
-  constructor({ mcpServers }: GatewayConfig, hosts: Hosts) {
+  constructor(mcpServers: GatewayConfig['mcpServers'], hosts: Hosts) {
     this.#hosts = hosts
     for (const [name, { url, headers, cloud, timeout }] of Object.entries(mcpServers))
       this.#own.set(name, new ToolServer({ name, cloud, timeout, endpoint: () => ({ url, headers }) }))
   }
 
-  all(): Server[] {
+  all(): KnownServer[] {
     return [...[...this.#own.values()].map(({ info }) => info), ...this.#hosts.toolServers()]
   }
 
   /** Where several have the name, the first that is running. */
-  find(name: string): Server | undefined {
+  find(name: string): KnownServer | undefined {
     const named = this.all().filter((server) => server.name === name)
     return named.find(({ online }) => online) ?? named[0]
+  }
+
+  /** Only if the server is known, and all that bear its name say so. */
+  allowsCloud(name: string): boolean {
+    const named = this.all().filter((server) => server.name === name)
+    return named.length > 0 && named.every(({ cloud }) => cloud)
   }
 
   /** Connects to the gateway's own servers, all or the named ones, if that is due. */
@@ -34,7 +41,7 @@ export class Servers {
   }
 
   /** Throws `tool_unavailable` only if the call surely never started. */
-  async call({ name, hostId }: Server, request: ToolRequest, signal: AbortSignal): Promise<ToolResult> {
+  async call({ name, hostId }: KnownServer, request: ToolRequest, signal: AbortSignal): Promise<ToolResult> {
     if (hostId) return this.#hosts.callTool(hostId, request, signal)
     const own = this.#own.get(name)
     if (!own) throw new Fault('tool_unavailable')

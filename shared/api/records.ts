@@ -1,5 +1,16 @@
-import type { Route } from '../events.ts'
 import type { FaultCode } from '../faults.ts'
+import type { Route } from '../report.ts'
+
+/** One sending of a prompt to a provider. */
+export interface Departure {
+  at: number
+  /** The provider's host name. */
+  provider: string
+  model: string
+  reason: string
+  /** What it has cost so far. */
+  tokens: number
+}
 
 /** All that is kept of a request. It holds no text of the prompt or the answer. */
 export interface RequestRecord {
@@ -15,11 +26,55 @@ export interface RequestRecord {
   fault: FaultCode | null
   queueMs: number | null
   firstTokenMs: number | null
-  totalMs: number
+  /** Null while it is under way, and for good if the gateway died meanwhile. */
+  totalMs: number | null
   promptTokens: number
   completionTokens: number
-  /** What the provider was sent and wrote, lost races included. */
+  /** What its departures cost together. */
   cloudTokens: number
+  /** Oldest first. Unset if nothing left, and in records of version 0.1.0. */
+  departures?: readonly Departure[]
   repairs: string[]
   shed: number
+}
+
+/** A line of the audit log. */
+export interface ToolRunView {
+  id: number
+  at: number
+  identity: string
+  person: string
+  assistant: string
+  server: string
+  tool: string
+  arguments: string | null
+  consent: 'read_only' | 'rule' | 'once' | 'always'
+  outcome: 'unknown' | 'ok' | 'failed'
+  ms: number | null
+}
+
+/** Newest first. `next` is the `before` of the next page. */
+export interface LogPage<Row> {
+  data: Row[]
+  next: number | null
+}
+
+export interface Figures {
+  local: number
+  cloud: number
+  /** Requests whose prompt went to a provider, whoever answered. */
+  left: number
+  failed: number
+  medianFirstTokenMs: number | null
+  slowFirstTokenMs: number | null
+  tokensPerSecond: number | null
+}
+
+/** What the dashboard draws. */
+export interface Stats {
+  stepHours: number
+  points: (Figures & { at: number })[]
+  whole: Figures
+  cloudTokens: { userId: string; tokens: number }[]
+  repairs: { model: string; repair: string; count: number }[]
 }

@@ -13,6 +13,9 @@ const folder = z.string().regex(/^(\/|~([\\/]|$)|[A-Za-z]:[\\/]|\\\\)/, 'write a
 const SELECTOR_HINT = 'write SERVER or SERVER/TOOL, where TOOL may hold *'
 const SELECTOR = /^[\w-]+(\/.+)?$/
 
+/** The server that a selector of tools names. */
+export const serverOf = (selector: string) => selector.split('/')[0] ?? ''
+
 const commonKeys = {
   type: z.enum(['stdio', 'http', 'streamable-http']).optional().describe('Accepted as other MCP clients write it.'),
   headers: z.record(z.string(), word).default({}).describe('Sent with each request to `url`.'),

@@ -13,6 +13,7 @@ import manifest from '../../package.json' with { type: 'json' }
 import { Fault, toFault } from '../faults.ts'
 import type { ToolInfo } from '../inventory.ts'
 import { parseExact } from '../json.ts'
+import { timerDelay } from '../timers.ts'
 import type { ToolResult } from '../tunnel/protocol.ts'
 import { contentOf } from './content.ts'
 import { startOf } from './cut.ts'
@@ -88,7 +89,7 @@ export class Session {
     // A write that worked must not count as failed because its result breaks the server's own output schema.
     const toolDefinition = { ...tool, outputSchema: undefined }
     try {
-      const result = await this.#client.callTool(params, { toolDefinition, timeout, signal })
+      const result = await this.#client.callTool(params, { toolDefinition, timeout: timerDelay(timeout), signal })
       return { text: contentOf(result), failed: result.isError === true }
     } catch (error) {
       if (signal.aborted) throw toFault(signal.reason)

@@ -1,57 +1,83 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
-import { Access } from '../../gateway/access/index.ts'
+import { Meter, newRecord } from '../../gateway/policies/meter/index.ts'
 import { openSqlite } from '../../gateway/runtime/node/sqlite.ts'
+import { Departures } from '../../gateway/state/departures.ts'
+import { People } from '../../gateway/state/people.ts'
 import { Records } from '../../gateway/state/records/index.ts'
 import { statsOf } from '../../gateway/state/records/stats.ts'
 import { openDatabase } from '../../gateway/state/store/database.ts'
-import { gatewayConfig } from '../../shared/config/schema.ts'
+import { UsageCounters } from '../../gateway/state/usage/counters.ts'
 
 const DAY = 86_400_000
-const config = gatewayConfig.parse({
-  cloud: { baseUrl: 'https://cloud.example', apiKey: 'k', model: 'm', tokensPerDay: 1500 },
-})
+const COMMON_CAP = 1500
 
 beforeEach(() => vi.useFakeTimers({ now: Date.parse('2027-03-01T23:58:00Z') }))
 afterEach(() => vi.useRealTimers())
 
 async function household() {
   const db = await openDatabase(openSqlite(':memory:'))
-  const access = new Access(db, config, 'admin')
+  const people = new People(db)
   async function person(name, fields) {
-    const user = access.people.create({ name, ...fields })
-    return { user, identity: user.id, credentialId: (await access.people.addKey(user.id, 'key')).id }
+    const user = people.create({ name, ...fields })
+    return { user, identity: user.id, credential: people.credential((await people.addKey(user.id, 'key')).id) }
   }
-  return { db, access, person }
+  function start() {
+    const counters = new UsageCounters(db)
+    return { counters, meter: new Meter(people, counters, new Records(db, DAY), new Departures(db, counters)) }
+  }
+  return { db, people, person, start }
 }
 
 test('the minute slides, and outlasts a restart', async () => {
-  const { db, access, person } = await household()
-  const caller = await person('Ann', { requestsPerMinute: 2 })
-  const ask = (gateway) => () => gateway.admit(caller, 'chat', 1, new AbortController()).finish(1)
-  ask(access)()
+  const { person, start } = await household()
+  const plan = { caller: await person('Ann', { requestsPerMinute: 2 }), api: 'chat', kind: 'chat', name: 'm' }
+  const ask = ({ meter }) => meter.run(plan, newRecord(plan), 1, new AbortController().signal, async () => 'done')
+  const gateway = start()
+  await ask(gateway)
   vi.advanceTimersByTime(40_000)
-  ask(access)()
+  await ask(gateway)
   vi.advanceTimersByTime(19_000)
-  const restarted = new Access(db, config, 'admin')
-  expect(ask(restarted)).toThrow(/2 requests a minute/)
+  const restarted = start()
+  await expect(ask(restarted)).rejects.toThrow(/2 requests a minute/)
   vi.advanceTimersByTime(1000)
-  expect(ask(restarted)).not.toThrow()
-  expect(ask(restarted)).toThrow(/2 requests a minute/)
+  expect((await ask(restarted)).result).toBe('done')
+  await expect(ask(restarted)).rejects.toThrow(/2 requests a minute/)
 })
 
 test('the common cloud cap survives a crash and a removal, and starts anew at midnight', async () => {
-  const { db, access, person } = await household()
+  const { people, person, start } = await household()
   const [ann, bob] = [
     await person('Ann', { cloudTokensPerDay: 1000 }),
     await person('Bob', { cloudTokensPerDay: 1000 }),
   ]
-  const reservation = access.meters.reserveCloud(ann.identity, 900)
-  expect([ann, bob].map((each) => new Access(db, config, 'admin').cloudAllowance(each))).toEqual([100, 600])
+  const { counters } = start()
+  const reservation = counters.reserveCloud(ann.identity, 900)
+  expect([ann, bob].map((each) => start().counters.cloudTokensLeft(each, COMMON_CAP))).toEqual([100, 600])
   reservation.settle(700)
-  access.people.remove(ann.user.id)
-  expect(access.cloudAllowance(bob)).toBe(800)
+  people.remove(ann.user.id)
+  expect(counters.cloudTokensLeft(bob, COMMON_CAP)).toBe(800)
   vi.advanceTimersByTime(3 * 60_000)
-  expect(access.cloudAllowance(bob)).toBe(1000)
+  expect(counters.cloudTokensLeft(bob, COMMON_CAP)).toBe(1000)
+})
+
+test('departures are listed at once, paged, and kept as long as the request log', async () => {
+  const { db, person, start } = await household()
+  const caller = await person('Ann')
+  const departures = new Departures(db, start().counters)
+  const records = new Records(db, 2 * DAY)
+  function depart(name) {
+    const record = newRecord({ caller, api: 'chat', kind: 'chat', name })
+    departures.of(caller, record).store({ at: Date.now(), provider: 'far', model: 'm', reason: 'pinned', tokens: 1 }, 1)
+    return record
+  }
+  for (let n = 0; n < 70; n++) depart(`old ${n}`)
+  const first = departures.page()
+  expect([first.data[0].model, first.data.length, departures.page(first.next).data.length]).toEqual(['old 69', 50, 20])
+  expect(departures.page(undefined, 'somebody else').data).toEqual([])
+  vi.advanceTimersByTime(3 * DAY)
+  records.add(depart('new'))
+  records.flush()
+  expect(departures.page().data.map(({ model }) => model)).toEqual(['new'])
 })
 
 test('records are paged, summed and pruned, and the totals stay', async () => {

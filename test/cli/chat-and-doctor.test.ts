@@ -7,10 +7,10 @@ import { useHome } from '../support/each-runtime.ts'
 import { MODEL as model } from '../support/engine.ts'
 import { BIN, cleanEnv } from '../support/part.ts'
 import { writeConfig } from '../support/runtimes.ts'
-import { toolServersUp, workshop } from '../support/tool-servers.ts'
+import { toolFolder, toolServersUp } from '../support/tool-servers.ts'
 import { waitFor } from '../support/wait.ts'
 
-const shop = workshop()
+const shop = toolFolder()
 const assistants = { librarian: { model, tools: ['files'] }, lost: { model: 'absent', tools: ['nowhere'] } }
 const home = useHome({ cloud: true, config: { assistants }, daemon: { mcpServers: { files: shop.files } } })
 afterAll(shop.remove)

@@ -5,7 +5,7 @@ import { type Client, streamed, WITH_EVENTS } from '../support/client.ts'
 import { useHome } from '../support/each-runtime.ts'
 import { MODEL as model } from '../support/engine.ts'
 import { RUNTIMES } from '../support/home.ts'
-import { officialServer, toolServersUp, workshop } from '../support/tool-servers.ts'
+import { officialServer, toolFolder, toolServersUp } from '../support/tool-servers.ts'
 import { waitFor } from '../support/wait.ts'
 
 const calling =
@@ -14,7 +14,7 @@ const calling =
     answer.call(name, input)
 
 describe.each(RUNTIMES)('on %s', (runtime) => {
-  const shop = workshop()
+  const shop = toolFolder()
   const everything = {
     command: process.execPath,
     args: [officialServer('everything')],

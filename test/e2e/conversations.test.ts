@@ -6,12 +6,12 @@ import { waitFor } from '../support/wait.ts'
 
 const ALL = '/app/api/conversations'
 const PHOTO = 'data:image/png;base64,AAEC'
-const move = (action, position, more = {}) => ({ action, position, model: MODEL, homeOnly: false, ...more })
+const submission = (action, position, more = {}) => ({ action, position, model: MODEL, ...more })
 
 onEachRuntime({ cloud: true }, (home) => {
   async function begin(name, text, more = {}, limits = {}) {
     const device = await signIn(home(), (await home().addUser(name, limits)).id)
-    const { conversation } = await device.json('POST', ALL, move('ask', 0, { text, ...more }))
+    const { conversation } = await device.json('POST', ALL, submission('ask', 0, { text, ...more }))
     const path = `${ALL}/${conversation.id}`
     const read = async () => (await device.json('GET', path)).entries
     const ended = () => waitFor('the answer', () => read().then((entries) => entries.at(-1).end && entries))
@@ -25,7 +25,7 @@ onEachRuntime({ cloud: true }, (home) => {
     await waitFor('the start', async () => (await read())[1].text)
     await (await device.get(`${path}/live`)).body.cancel()
     const live = await device.get(`${path}/live`)
-    expect((await device.post(path, move('ask', 2, { text: 'More' }))).status).toBe(409)
+    expect((await device.post(path, submission('ask', 2, { text: 'More' }))).status).toBe(409)
     gate.resolve()
     const lines = (await live.text())
       .trim()
@@ -42,9 +42,9 @@ onEachRuntime({ cloud: true }, (home) => {
     await waitFor('the start', async () => (await read())[1].text)
     const after = async (...args) => (await device.json('POST', ...args)) && (await ended()).map(({ text }) => text)
     expect(await after(`${path}/stop`)).toEqual(['A poem', 'Roses are red'])
-    expect(await after(path, move('continue', 1))).toEqual(['A poem', 'Roses are red, violets too.'])
-    expect(await after(path, move('retry', 1))).toEqual(['A poem', 'Another.'])
-    expect(await after(path, move('edit', 0, { text: 'A joke' }))).toEqual(['A joke', 'ok'])
+    expect(await after(path, submission('continue', 1))).toEqual(['A poem', 'Roses are red, violets too.'])
+    expect(await after(path, submission('retry', 1))).toEqual(['A poem', 'Another.'])
+    expect(await after(path, submission('edit', 0, { text: 'A joke' }))).toEqual(['A joke', 'ok'])
     expect(engine.seen('A joke')[0].body.messages[0].content[1].image_url.url).toBe(PHOTO)
     expect(await (await device.get(`${path}/export`)).text()).toContain(`## You\n\nA joke\n\n![Photo](${PHOTO})`)
   })
@@ -52,7 +52,7 @@ onEachRuntime({ cloud: true }, (home) => {
   test('a refused edit loses nothing', async () => {
     const { device, path, read, ended } = await begin('hasty', 'Keep me', {}, { requestsPerMinute: 1 })
     await ended()
-    expect((await device.post(path, move('edit', 0, { text: 'Other' }))).status).toBe(429)
+    expect((await device.post(path, submission('edit', 0, { text: 'Other' }))).status).toBe(429)
     expect((await read()).map(({ text }) => text)).toEqual(['Keep me', 'ok'])
   })
 
@@ -68,7 +68,13 @@ onEachRuntime({ cloud: true }, (home) => {
 
   test('home only keeps a conversation home', async () => {
     home().engine.on('diary', (answer) => answer.refuse(500))
-    expect((await (await begin('diarist', 'My diary', { homeOnly: true })).ended())[1].end).toBe('error')
+    expect(
+      (
+        await (
+          await begin('diarist', 'My diary', { homeOnly: true, mayGoTo: [new URL(home().cloud.url).host] })
+        ).ended()
+      )[1].end,
+    ).toBe('error')
     expect(home().cloud.requests).toEqual([])
   })
 

@@ -1,4 +1,4 @@
-import { beforeEach, expect, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { streamed } from '../support/client.ts'
 import { onEachRuntime } from '../support/each-runtime.ts'
 import { CLOUD_MODEL, EMBEDDER, MODEL } from '../support/engine.ts'
@@ -10,8 +10,6 @@ const config = { budget: { firstToken: '20s', stall: '1s' }, models }
 const hurried = { headers: { 'x-hearthgate-budget': '300ms' } }
 
 onEachRuntime({ cloud: true, config }, (home) => {
-  // One answer at home clears the failures that the last test caused.
-  beforeEach(() => home().user.chat('fine', {}, { headers: { 'x-hearthgate-route': 'local' } }))
   const failing = (marker) => home().engine.on(marker, (answer) => answer.refuse(500))
 
   test('a silent engine loses the race, and is cancelled', async () => {
@@ -82,7 +80,7 @@ onEachRuntime({ cloud: true, config }, (home) => {
   })
 
   test('a cloud allowance is exact under a burst, and home answers when it is spent', async () => {
-    const user = await home().addUser('spender', { cloudTokensPerDay: 1000 })
+    const user = await home().addUser('spender', { cloudTokensPerDay: 1100 })
     const gate = Promise.withResolvers()
     home().cloud.on('spend', () => gate.promise.then(() => 'ok'))
     const statuses = []

@@ -1,10 +1,10 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Seam } from '../../gateway/policies/failover/continuation.ts'
+import { RepeatFilter } from '../../gateway/policies/failover/continuation.ts'
 
 function joined(said, pieces) {
-  const seam = new Seam(said)
-  return said + pieces.map((piece) => seam.add(piece)).join('') + seam.end()
+  const filter = new RepeatFilter(said)
+  return said + pieces.map((piece) => filter.add(piece)).join('') + filter.end()
 }
 
 const CASES = [

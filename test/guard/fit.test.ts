@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { continuing } from '../../gateway/policies/failover/continuation.ts'
 import { Fault } from '../../shared/faults.ts'
 import { estimatePrompt } from '../../shared/tokens.ts'
 import { tool } from '../support/tools.ts'
@@ -100,13 +101,42 @@ describe('a prompt that does not fit', () => {
   const fitInto = (messages, context, replies = ['ok']) =>
     guarded(replies, { messages, tools: undefined, abilities: { context } })
 
-  test('sheds old results first, and says so', async () => {
+  test('shortens old results first, and says so', async () => {
     const messages = [system, user('One'), ...round('a', long(3000)), user('Two'), ...round('b', long(500))]
     const reply = await fitInto(messages, 2048)
     expect(reply.shed).toBe(1)
-    expect(reply.requests[0].messages).toEqual(
-      messages.with(3, { ...messages[3], content: '[This result was removed to save space.]' }),
+    const shortened = `${long(100)}\n[Cut: these are the first 400 of 12000 characters.]`
+    expect(reply.requests[0].messages).toEqual(messages.with(3, { ...messages[3], content: shortened }))
+  })
+
+  test('empties them where shortening is not enough, and never the latest', async () => {
+    const rounds = Array.from({ length: 20 }, (_, n) => round(`r${n}`, long(300))).flat()
+    const { messages } = (await fitInto([user('One'), ...rounds], 2048)).requests[0]
+    expect([messages.length, messages[2].content, messages.at(-1).content]).toEqual([
+      41,
+      '[This result was removed to save space.]',
+      long(300),
+    ])
+  })
+
+  test('keeps the question and the end of an answer that is being continued', async () => {
+    const asked = [user('Earlier'), { role: 'assistant', content: 'Yes.' }, user('Write a saga')]
+    const said = `${long(2000)} and then`
+    const chat = await new Promise((take) =>
+      continuing(
+        take,
+        said,
+      )({ messages: asked })
+        .next()
+        .catch(() => {}),
     )
+    const { messages } = (await fitInto(chat.messages, 2048)).requests[0]
+    expect(messages.map(({ content }) => content)).toEqual([
+      'Write a saga',
+      expect.stringMatching(/^….{400,} and then$/),
+      expect.stringContaining('was cut off'),
+    ])
+    expect(estimatePrompt({ messages })).toBeLessThan(1800)
   })
 
   test('then sheds whole turns, at a cut that rarely moves', async () => {

@@ -2,11 +2,13 @@
 import * as fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
 import { Operations } from '../../daemon/operations.ts'
-import { failover } from '../../gateway/policies/failover/failover.ts'
-import { EmbedJob } from '../../gateway/policies/queue/embed-job.ts'
+import { failover } from '../../gateway/policies/failover/index.ts'
 import { embedAtHome } from '../../gateway/policies/queue/embedding.ts'
+import { Queues } from '../../gateway/policies/queue/index.ts'
+import { ToolPause } from '../../gateway/policies/queue/tool-pause.ts'
+import { engine } from '../../gateway/upstreams/home/engine.ts'
 import { Host } from '../../gateway/upstreams/home/host.ts'
-import { HomeVisit } from '../../gateway/upstreams/home/placed.ts'
+import { placed } from '../../gateway/upstreams/home/placed.ts'
 import { onAbort } from '../../shared/abort.ts'
 import { collect } from '../../shared/events.ts'
 import { Fault } from '../../shared/faults.ts'
@@ -100,6 +102,8 @@ test.each([1, 2, 3])('every request ends exactly once and no slot leaks (seed %i
   const random = (below) => numbers[drawn++ % numbers.length] % below
   const machines = [simulatedHost('one', 1, random), simulatedHost('two', 2, random)]
   const placesOf = (name) => () => machines.flatMap(({ host }) => host.models.get(`e ${name}`) ?? [])
+  const queues = new Queues()
+  const planFor = (identity, homeModel) => ({ caller: { identity }, homeModel, places: placesOf(homeModel) })
   let cloudCalls = 0
 
   async function* cloud(chat, signal) {
@@ -115,8 +119,13 @@ test.each([1, 2, 3])('every request ends exactly once and no slot leaks (seed %i
 
   async function chat(tag, person, signal) {
     const kind = random(6) ? 'chat' : 'background'
-    const home = new HomeVisit({ person, kind, budget: BUDGET, interactive: !random(2), places: placesOf('chat') })
-    const backend = random(2) ? failover({ home, cloud, budget: BUDGET, stream: !random(2) }) : home.answer.bind(home)
+    const options = { kind, conversation: tag, budget: BUDGET, interactive: !random(2), stream: !random(2) }
+    const plan = { ...planFor(person, 'chat'), ...options }
+    const home = placed(plan, {}, queues, (place) =>
+      queues.queued(plan, {}, place, new ToolPause(), engine(plan, place)),
+    )
+    const provider = () => ({ route: 'cloud', forecast: () => ({ silentMs: 0 }), backend: () => cloud })
+    const backend = failover(plan, [home, ...Array.from({ length: random(3) }, provider)])
     const reply = await collect(
       backend({ model: 'chat', messages: [{ role: 'user', content: tag }], params: {} }, signal),
     )
@@ -125,8 +134,7 @@ test.each([1, 2, 3])('every request ends exactly once and no slot leaks (seed %i
 
   async function embed(n, person, signal) {
     const values = Array.from({ length: 1 + random(40) }, (_, i) => n * 100 + i)
-    const job = new EmbedJob(person, { model: 'embed', inputs: values.map(String) })
-    const { vectors } = await embedAtHome(job, placesOf('embed'), signal)
+    const { vectors } = await embedAtHome(planFor(person, 'embed'), {}, queues, { inputs: values.map(String) }, signal)
     return values.every((value, i) => vectors[i][0] === value)
   }
 
@@ -157,7 +165,9 @@ test.each([1, 2, 3])('every request ends exactly once and no slot leaks (seed %i
   expect(tally.right.length).toBeGreaterThan(ARRIVALS / 2)
   expect(cloudCalls).toBe(0)
   for (const { host, gpu, slots, operations } of machines) {
-    expect([host.queue.load, host.slicer.jobs.length, operations.underway, gpu.running]).toEqual([0, 0, 0, 0])
+    expect([queues.load(host), queues.of(host).slicer.jobs.length, operations.underway, gpu.running]).toEqual([
+      0, 0, 0, 0,
+    ])
     expect(gpu.most).toBe(slots)
   }
 })

@@ -7,7 +7,7 @@ import { checkAgainst } from '../../shared/schema/validate.ts'
 import { streamed, WITH_EVENTS } from '../support/client.ts'
 import { useHome } from '../support/each-runtime.ts'
 import { ROOT, run } from '../support/part.ts'
-import { toolServersUp, workshop } from '../support/tool-servers.ts'
+import { toolFolder, toolServersUp } from '../support/tool-servers.ts'
 import { FORECAST, tool } from '../support/tools.ts'
 import { waitFor } from '../support/wait.ts'
 import { startLlamaServer, startRealOllama } from './engines.ts'
@@ -17,7 +17,7 @@ const llama = [
   await startLlamaServer(ollama.chat, '-c', '4096'),
   await startLlamaServer(ollama.embedder, '--embeddings'),
 ]
-const shop = workshop()
+const shop = toolFolder()
 const [model, embedder] = [ollama.chat.name, ollama.embedder.name]
 afterAll(() => Promise.all([ollama, ...llama].map(({ stop }) => stop())).then(shop.remove))
 

@@ -7,7 +7,7 @@ import { startHome } from '../support/home.ts'
 import { MEMORY_PROBE, memoryOf } from '../support/memory.ts'
 import { freePort } from '../support/network.ts'
 import { Part } from '../support/part.ts'
-import { toolServersUp, workshop } from '../support/tool-servers.ts'
+import { toolFolder, toolServersUp } from '../support/tool-servers.ts'
 import { waitFor } from '../support/wait.ts'
 import { answerRightly } from './answers.ts'
 import { seeded } from './random.ts'
@@ -23,7 +23,7 @@ export async function soak({ streams, rounds, calmSeconds, seed }) {
     () => ({ command: [process.execPath, join(import.meta.dirname, 'engine-process.ts'), `${port}`] }),
     () => fetch(`${url}/v1/models`),
   )
-  const shop = workshop()
+  const shop = toolFolder()
   await engine.start()
   const home = await startHome({
     cloud: true,

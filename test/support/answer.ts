@@ -7,7 +7,7 @@ export const sendJson = (response: ServerResponse, status: number, value: unknow
 let callCount = 0
 
 /** What a script writes its answer with. An answer that is still open when its script returns is finished normally. */
-export class Answer {
+export class ScriptedAnswer {
   /** Reported at the end. Each text or reasoning piece counts as one token; a script may set other figures. */
   usage: { prompt: number; completion: number }
   /** Settles when the answer has been sent or the caller has left. */

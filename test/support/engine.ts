@@ -7,7 +7,7 @@ import { once } from 'node:events'
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
-import { Answer, sendJson } from './answer.ts'
+import { ScriptedAnswer, sendJson } from './answer.ts'
 
 export const MODEL = 'test-chat'
 export const EMBEDDER = 'test-embed'
@@ -25,7 +25,7 @@ export interface EngineRequest {
 }
 
 /** Text is the whole answer, and so is text that a function returns. For embeddings, a script runs before the reply. */
-export type Script = string | ((answer: Answer, request: EngineRequest) => unknown)
+export type Script = string | ((answer: ScriptedAnswer, request: EngineRequest) => unknown)
 
 export interface EngineOptions {
   /** Names, or entries of /v1/models with further fields. */
@@ -131,7 +131,7 @@ export class Engine {
     if (!kind) return sendJson(response, 404, { error: { message: 'No such path.' } })
 
     const prompt = (body.messages?.map(contentOf) ?? [body.prompt ?? body.input].flat()).join('\n')
-    const answer = new Answer(response, body, Math.ceil(prompt.length / 4))
+    const answer = new ScriptedAnswer(response, body, Math.ceil(prompt.length / 4))
     const request: EngineRequest = {
       kind,
       body,
@@ -150,7 +150,7 @@ export class Engine {
     else await run()
   }
 
-  async #answer(request: EngineRequest, answer: Answer): Promise<void> {
+  async #answer(request: EngineRequest, answer: ScriptedAnswer): Promise<void> {
     if (answer.cancelled) return
     const scripts = this.#rules.find(({ marker }) => holds(request.prompt, marker))?.scripts ?? []
     const script =

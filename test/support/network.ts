@@ -18,14 +18,15 @@ export async function startProxy(targetPort: number) {
   function relay(from: Socket, to: Socket, direction: 'up' | 'down') {
     sockets.add(from)
     let line: Promise<unknown> = Promise.resolve()
-    const inOrder = (step: () => void) => {
+    const inOrder = (step: () => void, carryingMs = 0) => {
       const due = proxy.delayMs && new Promise((resolve) => setTimeout(resolve, proxy.delayMs))
+      if (carryingMs) line = line.then(() => new Promise((resolve) => setTimeout(resolve, carryingMs)))
       line = Promise.all([line, due]).then(() => proxy.silent || step())
     }
     from.on('error', () => {})
     from.on('data', (bytes) => {
       proxy.bytes[direction] += bytes.length
-      inOrder(() => to.write(bytes))
+      inOrder(() => to.write(bytes), (1000 * bytes.length) / proxy.bytesPerSecond)
     })
     from.on('close', () => {
       sockets.delete(from)
@@ -46,6 +47,7 @@ export async function startProxy(targetPort: number) {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     /** Added in each direction. */
     delayMs: 0,
+    bytesPerSecond: Infinity,
     /** Swallows everything and closes nothing, like a router that forgot the connection. */
     silent: false,
     /** Drops new connections. */

@@ -9,7 +9,7 @@ const command = process.execPath
 export const officialServer = (name: string) => `${ROOT}node_modules/@modelcontextprotocol/server-${name}/dist/index.js`
 
 /** A scratch folder, and the config of tool servers that work in it. */
-export function workshop() {
+export function toolFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'hearthgate-tools-')))
   mkdirSync(join(folder, 'out'))
   const log = join(folder, 'calls.log')

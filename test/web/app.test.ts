@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { gzipSync } from 'node:zlib'
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest'
 import { launchBrowser, PHONE } from '../support/browser.ts'
@@ -9,13 +10,13 @@ import { useHome } from '../support/each-runtime.ts'
 import { MODEL as model } from '../support/engine.ts'
 import { RUNTIMES } from '../support/home.ts'
 import { ROOT } from '../support/part.ts'
-import { toolServersUp, workshop } from '../support/tool-servers.ts'
+import { toolFolder, toolServersUp } from '../support/tool-servers.ts'
 
 const browser = await launchBrowser()
 afterAll(() => browser.close())
 
 describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
-  const shop = workshop()
+  const shop = toolFolder()
   const home = useHome({
     runtime,
     cloud: true,
@@ -105,6 +106,83 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await owner.page.getByRole('dialog').waitFor({ state: 'detached' })
     await gran.say('Still there?')
     await gran.sees('You need an invitation')
+  })
+
+  async function inChat(name, fields) {
+    const person = await member(name, fields)
+    await person.choose(model)
+    const homeOnly = person.page.getByRole('switch', { name: 'Home only' })
+    return { ...person, homeOnly }
+  }
+
+  test('Home only counts from the tap, on a slow line', async () => {
+    const { page, say, sees, homeOnly } = await inChat('Slow line')
+    await say('First')
+    await sees('ok')
+    await page.route('**/app/api/conversations/*', (route) =>
+      sleep(route.request().method() === 'PATCH' ? 1000 : 0).then(() => route.continue()),
+    )
+    home().engine.on('my secret', (answer) => answer.refuse(500, 'Broken at home'))
+    await homeOnly.click()
+    await say('my secret')
+    await sees('Broken at home')
+    await page.reload()
+    await sees('Only the computer at home answers.')
+    expect([await homeOnly.isChecked(), home().cloud.requests]).toEqual([true, []])
+    await homeOnly.click()
+    await sees('may answer')
+  })
+
+  test('Home only, tapped while a new chat is being sent, reaches that chat', async () => {
+    const { page, say, sees, homeOnly } = await inChat('Second thoughts')
+    const [tapped, stored] = [
+      Promise.withResolvers(),
+      page.waitForResponse((each) => each.request().method() === 'PATCH'),
+    ]
+    await page.route('**/app/api/conversations', async (route) => {
+      const response = await route.fetch()
+      await tapped.promise
+      await route.fulfill({ response })
+    })
+    home().engine.on('my secret', (answer) => stored.then(() => answer.refuse(500, 'Broken at home')))
+    await say('my secret')
+    await homeOnly.click()
+    tapped.resolve()
+    await sees('Broken at home')
+    expect([await homeOnly.isChecked(), home().cloud.requests]).toEqual([true, []])
+  })
+
+  test('a message leaves only if its page said that it might, and is then labelled at once', async () => {
+    const { user, page, say, sees, press } = await inChat('Left open', { cloud: false })
+    await sees('Only the computer at home answers.')
+    await home().admin.json('PATCH', `/admin/api/users/${user.id}`, { cloud: true })
+    home().engine.on('my secret', (answer) => answer.refuse(500, 'Broken at home'))
+    home().cloud.on('my secret', (answer) => answer.hang())
+    await say('my secret')
+    await sees('Broken at home')
+    expect(home().cloud.requests).toEqual([])
+    await page.reload()
+    await sees('may answer')
+    await press('Try again')
+    await sees('Sent to the cloud')
+    await press('Stop')
+    await sees('Stopped')
+    await page.reload()
+    await sees('Sent to the cloud')
+  })
+
+  test('a key made in Settings is for a chat app, until that is unticked', async () => {
+    const { user, page, press } = await member('Key maker')
+    await page.getByRole('link', { name: 'Settings' }).click()
+    await page.getByLabel('What is it for?').fill('Phone app')
+    await press('Make a key')
+    await press('Close')
+    const notice = page.getByRole('listitem').filter({ hasText: 'Phone app' }).getByRole('checkbox')
+    const stored = async () =>
+      (await home().admin.json('GET', '/admin/api/users')).data.find(({ id }) => id === user.id).credentials.at(-1)
+    expect([await notice.isChecked(), (await stored()).cloudNotice]).toEqual([true, true])
+    await notice.click()
+    await expect.poll(stored).toMatchObject({ cloudNotice: false })
   })
 
   test("one member can't reach another's conversations, keys or approvals", async () => {

@@ -1,10 +1,10 @@
-import type { Answer, ToolStep } from '../../shared/conversation.ts'
+import type { Answer, ToolStep } from '../../shared/api/conversations.ts'
 import { routeLabel, waitingLabel } from '../../shared/wording.ts'
 import { ApprovalCard, indented } from '../approvals.tsx'
 import { Icon, IconButton } from '../ui/icon.tsx'
 import { copy, reporting } from '../ui/toast.tsx'
 import { Markdown } from './markdown.tsx'
-import { make } from './store.ts'
+import { submit } from './store.ts'
 
 function Step({ step: { tool, arguments: text, result, failed }, isLive }: { step: ToolStep; isLive: boolean }) {
   const state = result !== undefined ? (failed ? 'not done' : 'done') : isLive ? 'running…' : 'no result'
@@ -19,10 +19,24 @@ function Step({ step: { tool, arguments: text, result, failed }, isLive }: { ste
   )
 }
 
+function RouteLabel({ answer: { model, report = {} } }: { answer: Answer }) {
+  const label = routeLabel(report)
+  if (!label) return null
+  const sentTo = report.sentTo && `Sent to ${report.sentTo.join(', ')}`
+  return (
+    <span
+      class={`route ${report.reason ? 'cloud' : 'local'}`}
+      title={[report.model ?? model, sentTo].filter(Boolean).join('. ')}
+    >
+      <Icon name={report.reason ? 'cloud' : 'home'} /> {label}
+    </span>
+  )
+}
+
 export function AnswerView({ answer, position, isLast }: { answer: Answer; position: number; isLast: boolean }) {
   const { text, reasoning, steps, status, report, end, error } = answer
   const asking = status?.state === 'approval' ? status : undefined
-  const act = reporting((action: 'retry' | 'continue') => make({ action, position }))
+  const act = reporting((action: 'retry' | 'continue') => submit({ action, position }))
   const retry = () =>
     (!steps.length || confirm('This answer used tools, which may run again. Go ahead?')) && act('retry')
   return (
@@ -42,11 +56,7 @@ export function AnswerView({ answer, position, isLast }: { answer: Answer; posit
       {error && <p class="error">{error}</p>}
       {!!report?.shed && <p class="muted">This chat is long, so the model did not see its oldest parts.</p>}
       <footer>
-        {report?.route && (
-          <span class={`route ${report.route}`} title={answer.model}>
-            <Icon name={report.route === 'cloud' ? 'cloud' : 'home'} /> {routeLabel(report)}
-          </span>
-        )}
+        <RouteLabel answer={answer} />
         {(end === 'stopped' || end === 'length') && (
           <span class="muted">{end === 'stopped' ? 'Stopped' : 'Cut off'}</span>
         )}

@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { IconButton } from '../ui/icon.tsx'
 import { reporting } from '../ui/toast.tsx'
 import { shrunk } from './photos.ts'
-import { entries, isWriting, make, model, stop } from './store.ts'
+import { entries, isWriting, model, stop, submit } from './store.ts'
 
 const MAX_PHOTOS = 4
 /** Safari ends a composition before its Enter arrives, and marks that Enter only by this code. */
@@ -26,7 +26,7 @@ export function Composer({ isReady }: { isReady: boolean }) {
     if (!canSend) return
     setSending(true)
     // What was typed stays until the gateway has it.
-    if (await reporting(make)({ action: 'ask', position: entries.value.length, text: text.trim(), photos })) {
+    if (await reporting(submit)({ action: 'ask', position: entries.value.length, text: text.trim(), photos })) {
       setText((now) => (now.startsWith(text) ? now.slice(text.length) : now))
       setPhotos([])
     }

@@ -7,7 +7,7 @@ import { IconButton } from '../ui/icon.tsx'
 import { reporting } from '../ui/toast.tsx'
 import { Composer } from './composer.tsx'
 import { ModelPicker } from './picker.tsx'
-import { CONVERSATIONS, change, conversation, homeOnly, model, open, remove } from './store.ts'
+import { CONVERSATIONS, conversation, homeOnly, model, open, provider, remove, rename, setHomeOnly } from './store.ts'
 import { Thread } from './thread.tsx'
 
 function Options({ id, title }: { id: string; title: string }) {
@@ -18,7 +18,7 @@ function Options({ id, title }: { id: string; title: string }) {
       <IconButton icon="more" label="Rename, export or delete" onClick={() => setShown(true)} />
       {shown && (
         <Dialog title="This chat" onClose={close}>
-          <Form inline submit="Rename" onSubmit={({ title }) => change({ title }).then(close)}>
+          <Form inline submit="Rename" onSubmit={({ title = '' }) => rename(id, title).then(close)}>
             <input name="title" required maxLength={200} aria-label="Title" defaultValue={title} />
           </Form>
           <div class="row">
@@ -41,14 +41,13 @@ function Options({ id, title }: { id: string; title: string }) {
 
 /** Says, before anything is sent, where it may go. */
 function whereItGoes(): string {
-  const { online, cloud } = model.value ?? {}
-  const mayLeave = cloud && !homeOnly.value
+  const mayGoTo = provider.value
   if (!model.value) return 'No home computer has offered a model yet.'
-  if (!online)
-    return mayLeave
-      ? `Home is offline, so ${me.value?.provider} will answer.`
+  if (!model.value.online)
+    return mayGoTo
+      ? `Home is offline, so ${mayGoTo} will answer.`
       : 'Home is offline, so there will be no answer for now.'
-  return mayLeave ? `If home is slow, ${me.value?.provider} may answer.` : 'Only the computer at home answers.'
+  return mayGoTo ? `If home is slow, ${mayGoTo} may answer.` : 'Only the computer at home answers.'
 }
 
 export function ChatPage({ id }: { id?: string }) {
@@ -68,9 +67,7 @@ export function ChatPage({ id }: { id?: string }) {
               aria-checked={homeOnly.value}
               checked={homeOnly.value}
               onChange={({ currentTarget }) =>
-                reporting(change)({ homeOnly: currentTarget.checked }).then(
-                  () => (currentTarget.checked = homeOnly.value),
-                )
+                reporting(setHomeOnly)(currentTarget.checked).then(() => (currentTarget.checked = homeOnly.value))
               }
             />
             Home only

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks'
-import type { Question } from '../../shared/conversation.ts'
+import type { Question } from '../../shared/api/conversations.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Form } from '../ui/form.tsx'
 import { IconButton } from '../ui/icon.tsx'
-import { CONVERSATIONS, conversation, isWriting, make } from './store.ts'
+import { CONVERSATIONS, conversation, isWriting, submit } from './store.ts'
 
 export function QuestionView({ question: { text, photos }, position }: { question: Question; position: number }) {
   const [editing, setEditing] = useState(false)
@@ -24,7 +24,7 @@ export function QuestionView({ question: { text, photos }, position }: { questio
       </div>
       {editing && (
         <Dialog title="Edit your message" onClose={close}>
-          <Form submit="Send" onSubmit={({ text }) => make({ action: 'edit', position, text }).then(close)}>
+          <Form submit="Send" onSubmit={({ text }) => submit({ action: 'edit', position, text }).then(close)}>
             <textarea name="text" rows={5} required={!photos.length} aria-label="Your message" defaultValue={text} />
             <p class="muted">Everything after this message will be replaced.</p>
           </Form>

@@ -1,5 +1,12 @@
 import { batch, computed, signal } from '@preact/signals'
-import { applied, type ConversationInfo, type Entry, type LiveLine } from '../../shared/conversation.ts'
+import {
+  applied,
+  type ConversationInfo,
+  type Entry,
+  type LiveLine,
+  type Submission,
+  type Submitted,
+} from '../../shared/api/conversations.ts'
 import { ApiError, api, send } from '../api.ts'
 import { go } from '../router.tsx'
 import { me } from '../session.ts'
@@ -12,7 +19,9 @@ const SILENCE_MS = 6000
 
 export const conversation = signal<ConversationInfo | undefined>(undefined)
 export const entries = signal<Entry[]>([])
-export const homeOnly = signal(false)
+/** Home only was turned on in this page. That counts from the tap, however long the gateway takes to hear of it. */
+const keptHome = signal(false)
+export const homeOnly = computed(() => keptHome.value || conversation.value?.homeOnly === true)
 /** Changes whenever the list of conversations has. */
 export const listVersion = signal(0)
 
@@ -31,6 +40,9 @@ export const model = computed(() => {
   )
 })
 
+/** The provider that the page says may answer. A message is sent with leave to go there, and nowhere else. */
+export const provider = computed(() => (model.value?.cloud && !homeOnly.value && me.value?.provider) || undefined)
+
 export const isWriting = computed(() => {
   const last = entries.value.at(-1)
   return last?.role === 'assistant' && !last.end
@@ -43,14 +55,20 @@ export function choose(name: string): void {
 
 /** Aborted when another conversation is opened, or the same one anew. */
 let viewing = new AbortController()
+/** The id of the conversation that this page is starting or loading. */
+let comingId: Promise<string | undefined> | undefined
+/** Changes of Home only reach the gateway one at a time, in the order of the taps. */
+let switching: Promise<unknown> = Promise.resolve()
+let taps = 0
 
 function view(info: ConversationInfo | undefined, shown: Entry[]): void {
   viewing.abort()
   viewing = new AbortController()
+  comingId = undefined
   batch(() => {
     conversation.value = info
     entries.value = shown
-    homeOnly.value = info?.homeOnly ?? false
+    if (!info) keptHome.value = false
     if (info) chosen.value = info.model
   })
   if (info && isWriting.value) void follow(info.id, viewing.signal)
@@ -59,6 +77,7 @@ function view(info: ConversationInfo | undefined, shown: Entry[]): void {
 export async function open(id?: string): Promise<void> {
   if (!id || id !== conversation.value?.id) view(undefined, [])
   if (!id) return
+  comingId = Promise.resolve(id)
   const { signal } = viewing
   try {
     const loaded = await api<{ conversation: ConversationInfo; entries: Entry[] }>('GET', `${CONVERSATIONS}/${id}`)
@@ -104,36 +123,49 @@ function take({ position, answer, events }: LiveLine): void {
     entries.value = [...entries.value.slice(0, -1), events.reduce(applied, last)]
 }
 
-export interface Move {
-  action: 'ask' | 'edit' | 'retry' | 'continue'
-  position: number
-  text?: string
-  photos?: string[]
-}
-
-export async function make(move: Move): Promise<void> {
+export async function submit(asked: Pick<Submission, 'action' | 'position' | 'text' | 'photos'>): Promise<void> {
   const id = conversation.value?.id
   const { signal } = viewing
-  const body = { ...move, model: model.value?.name ?? '', homeOnly: homeOnly.value }
-  const made = await api<{ conversation: ConversationInfo; added: Entry[] }>(
-    'POST',
-    id ? `${CONVERSATIONS}/${id}` : CONVERSATIONS,
-    body,
-  ).catch((error) => {
+  const body: Submission = {
+    ...asked,
+    model: model.value?.name ?? '',
+    homeOnly: keptHome.value,
+    mayGoTo: provider.value ? [provider.value] : [],
+  }
+  const sending = api<Submitted>('POST', id ? `${CONVERSATIONS}/${id}` : CONVERSATIONS, body)
+  if (!id) comingId = sending.then((made) => made.conversation.id).catch(() => undefined)
+  const submitted = await sending.catch((error) => {
     if (error.status === 409 && id && !signal.aborted) void open(id)
     throw error
   })
   listVersion.value++
   if (signal.aborted) return
-  view(made.conversation, [...entries.value.slice(0, move.position), ...made.added])
-  if (!id) go(`/c/${made.conversation.id}`, 'replaceState')
+  view(submitted.conversation, [...entries.value.slice(0, asked.position), ...submitted.added])
+  if (!id) go(`/c/${submitted.conversation.id}`, 'replaceState')
 }
 
-export async function change(fields: { title?: string; homeOnly?: boolean }): Promise<void> {
-  const id = conversation.value?.id
-  if (id) conversation.value = await api<ConversationInfo>('PATCH', `${CONVERSATIONS}/${id}`, fields)
-  homeOnly.value = fields.homeOnly ?? homeOnly.value
-  if (fields.title) listVersion.value++
+async function update(id: string, fields: { title?: string; homeOnly?: boolean }): Promise<void> {
+  const info = await api<ConversationInfo>('PATCH', `${CONVERSATIONS}/${id}`, fields)
+  if (conversation.value?.id === id) conversation.value = info
+}
+
+export async function rename(id: string, title: string): Promise<void> {
+  await update(id, { title })
+  listVersion.value++
+}
+
+/** On counts at once. Off counts only when the gateway has stored it. */
+export function setHomeOnly(on: boolean): Promise<void> {
+  const target = conversation.value?.id ?? comingId
+  const tap = ++taps
+  if (on || !target) keptHome.value = on
+  const saved = switching.then(async () => {
+    const id = await target
+    if (id) await update(id, { homeOnly: on })
+    if (!on && tap === taps && id === conversation.value?.id) keptHome.value = false
+  })
+  switching = saved.catch(() => {})
+  return saved
 }
 
 export async function remove(): Promise<void> {

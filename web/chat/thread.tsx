@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
-import type { Entry } from '../../shared/conversation.ts'
+import type { Entry } from '../../shared/api/conversations.ts'
 import { waitingLabel } from '../../shared/wording.ts'
 import { AnswerView } from './answer.tsx'
 import { QuestionView } from './question.tsx'

@@ -1,6 +1,5 @@
 import { useState } from 'preact/hooks'
-import type { HostView, JobView } from '../../gateway/api/admin/host-view.ts'
-import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
+import type { GatewayStatus, HostView, JobView } from '../../shared/api/status.ts'
 import { api } from '../api.ts'
 import { NameForm } from '../ui/form.tsx'
 import { type Secret, SecretDialog } from '../ui/secret.tsx'

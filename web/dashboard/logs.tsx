@@ -1,8 +1,7 @@
 import type { ComponentChildren } from 'preact'
 import { useState } from 'preact/hooks'
-import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
-import type { ToolRun } from '../../gateway/state/tool-runs.ts'
-import type { RequestRecord } from '../../shared/api/records.ts'
+import type { LogPage, RequestRecord, ToolRunView } from '../../shared/api/records.ts'
+import type { GatewayStatus } from '../../shared/api/status.ts'
 import { routeLabel } from '../../shared/wording.ts'
 import { useApi } from '../ui/loading.ts'
 import { moment, personOf, Table, time } from './table.tsx'
@@ -12,7 +11,7 @@ const FILTERS = { All: '', 'Left the house': 'only=cloud&', Failed: 'only=failed
 /** `path` ends where another query field can follow. */
 function Log<Row>({ path, heads, cells }: { path: string; heads: string[]; cells(row: Row): ComponentChildren[] }) {
   const [before, setBefore] = useState<number | null>(null)
-  const { value, reload } = useApi<{ data: Row[]; next: number | null }>(path + (before ? `before=${before}` : ''))
+  const { value, reload } = useApi<LogPage<Row>>(path + (before ? `before=${before}` : ''))
   if (!value) return null
   return (
     <section class="card">
@@ -36,8 +35,9 @@ export function Requests({ status: { people } }: { status: GatewayStatus }) {
     personOf(record.identity, people),
     record.model,
     record.api,
-    record.route ? routeLabel({ route: record.route, reason: record.reason }) : '–',
-    record.fault ? <span class="badge bad">{record.fault}</span> : 'ok',
+    routeLabel(record) ?? '–',
+    [...new Set(record.departures?.map(({ provider }) => provider))].join(', '),
+    record.fault ? <span class="badge bad">{record.fault}</span> : record.totalMs === null ? 'not ended' : 'ok',
     ...[record.queueMs, record.firstTokenMs, record.totalMs].map(time),
     `${record.promptTokens} + ${record.completionTokens}`,
     record.repairs.join(', '),
@@ -55,14 +55,27 @@ export function Requests({ status: { people } }: { status: GatewayStatus }) {
         key={filter}
         path={`/admin/api/requests?${filter}`}
         cells={cells}
-        heads={['When', 'Who', 'Model', 'API', 'Route', 'Result', 'Queue', 'First token', 'Total', 'Tokens', 'Guard']}
+        heads={[
+          'When',
+          'Who',
+          'Model',
+          'API',
+          'Route',
+          'Sent to',
+          'Result',
+          'Queue',
+          'First token',
+          'Total',
+          'Tokens',
+          'Guard',
+        ]}
       />
     </>
   )
 }
 
 export const ToolRuns = () => (
-  <Log<ToolRun>
+  <Log<ToolRunView>
     path="/admin/api/tool-runs?"
     heads={['When', 'Who', 'Assistant', 'Tool', 'Consent', 'Outcome', 'Took', 'Arguments of writes']}
     cells={(run) => [

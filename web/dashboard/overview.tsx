@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks'
-import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
-import type { Stats } from '../../gateway/state/records/stats.ts'
+import type { Stats } from '../../shared/api/records.ts'
+import type { GatewayStatus } from '../../shared/api/status.ts'
+import { unmatchedWarning } from '../../shared/wording.ts'
 import { useApi } from '../ui/loading.ts'
 import { Bars, Chart } from './chart.tsx'
 import { personOf, time } from './table.tsx'
@@ -8,7 +9,7 @@ import { personOf, time } from './table.tsx'
 const SPANS = { Day: 24, Week: 168, Month: 720 }
 const REFRESH_MS = 60_000
 
-export function Overview({ status: { people, cloud, hosts } }: { status: GatewayStatus }) {
+export function Overview({ status: { people, cloud, hosts, unmatched } }: { status: GatewayStatus }) {
   const [hours, setHours] = useState(SPANS.Day)
   const stats = useApi<Stats>(`/admin/api/stats?hours=${hours}`, { everyMs: REFRESH_MS }).value
   if (!stats) return null
@@ -23,12 +24,18 @@ export function Overview({ status: { people, cloud, hosts } }: { status: Gateway
     'Hosts online': `${hosts.filter(({ online }) => online).length} of ${hosts.length}`,
     'Answered at home': whole.local.toLocaleString(),
     'Answered in the cloud': whole.cloud.toLocaleString(),
+    'Left the house': whole.left.toLocaleString(),
     Failed: whole.failed.toLocaleString(),
     'Usual first token': time(whole.medianFirstTokenMs),
     "Today's cloud cap used": cloud ? `${Math.round((100 * cloud.tokensToday) / cloud.tokensPerDay)}%` : 'No cloud',
   }
   return (
     <>
+      {unmatched?.map((each) => (
+        <p key={each.section + each.name} class="error">
+          In the config, {unmatchedWarning(each)}.
+        </p>
+      ))}
       <div class="row">
         {Object.entries(SPANS).map(([label, span]) => (
           <button type="button" key={label} aria-pressed={span === hours} onClick={() => setHours(span)}>

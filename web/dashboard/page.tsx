@@ -1,4 +1,4 @@
-import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
+import type { GatewayStatus } from '../../shared/api/status.ts'
 import { Link, path } from '../router.tsx'
 import { TopBar } from '../sidebar.tsx'
 import { useApi } from '../ui/loading.ts'

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks'
-import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
-import type { Invitation, PersonView } from '../../gateway/api/people-views.ts'
+import type { Invitation, PersonView } from '../../shared/api/people.ts'
+import type { GatewayStatus } from '../../shared/api/status.ts'
 import { api } from '../api.ts'
 import { NameForm } from '../ui/form.tsx'
 import { useApi } from '../ui/loading.ts'

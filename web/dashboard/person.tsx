@@ -1,10 +1,10 @@
-import type { GatewayStatus } from '../../gateway/api/admin/status.ts'
-import type { PersonView } from '../../gateway/api/people-views.ts'
+import type { PersonView } from '../../shared/api/people.ts'
+import type { GatewayStatus } from '../../shared/api/status.ts'
 import { api } from '../api.ts'
 import { me } from '../session.ts'
-import { Credentials } from '../ui/credentials.tsx'
+import { CloudNoticeTick, Credentials } from '../ui/credentials.tsx'
 import { Dialog } from '../ui/dialog.tsx'
-import { type Fields, Form } from '../ui/form.tsx'
+import { type Fields, Form, Tick } from '../ui/form.tsx'
 import { asKey, type Secret } from '../ui/secret.tsx'
 import { reporting } from '../ui/toast.tsx'
 
@@ -42,12 +42,6 @@ const Amount = ({
   </label>
 )
 
-const Tick = ({ label, name, value, on }: { label: string; name: string; value?: string; on: boolean }) => (
-  <label class="tick">
-    <input type="checkbox" name={name} value={value ?? 'on'} defaultChecked={on} /> {label}
-  </label>
-)
-
 export function PersonDialog({ person, status, onChange, onSecret, onClose }: Props) {
   const path = `/admin/api/users/${person.id}`
   const models = new Set([...(me.value?.offered.map(({ name }) => name) ?? []), ...(person.models ?? [])])
@@ -73,7 +67,11 @@ export function PersonDialog({ person, status, onChange, onSecret, onClose }: Pr
   }
 
   async function addKey({ name = '' }: Fields, data: FormData) {
-    const { key } = await api<{ key: string }>('POST', `${path}/keys`, { name, trusted: data.has('trusted') })
+    const { key } = await api<{ key: string }>('POST', `${path}/keys`, {
+      name,
+      trusted: data.has('trusted'),
+      cloudNotice: data.has('cloudNotice'),
+    })
     onSecret(asKey(name, key))
     onChange()
   }
@@ -118,10 +116,12 @@ export function PersonDialog({ person, status, onChange, onSecret, onClose }: Pr
       <Credentials
         credentials={person.credentials}
         thisDevice={me.value?.deviceId}
-        onRevoke={(id) => api('DELETE', `/admin/api/credentials/${id}`).then(onChange)}
+        path="/admin/api/credentials"
+        onChange={onChange}
       />
       <Form quiet inline submit="Make a key" onSubmit={addKey}>
         <input name="name" required maxLength={60} placeholder="What is it for?" aria-label="What the key is for" />
+        <CloudNoticeTick />
         <Tick label="Trusted to name end users" name="trusted" on={false} />
       </Form>
       <button

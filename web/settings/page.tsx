@@ -1,14 +1,16 @@
 import { useEffect, useState } from 'preact/hooks'
-import type { Invitation } from '../../gateway/api/people-views.ts'
+import type { Invitation } from '../../shared/api/people.ts'
 import { api } from '../api.ts'
 import { model } from '../chat/store.ts'
 import { me, refreshMe } from '../session.ts'
 import { TopBar } from '../sidebar.tsx'
-import { Credentials } from '../ui/credentials.tsx'
+import { CloudNoticeTick, Credentials } from '../ui/credentials.tsx'
 import { NameForm } from '../ui/form.tsx'
 import { asKey, asLink, type Secret, SecretDialog } from '../ui/secret.tsx'
 import { copy, reporting } from '../ui/toast.tsx'
 import { appSettings } from './apps.ts'
+
+const CREDENTIALS = '/app/api/credentials'
 
 export function Page() {
   const [secret, setSecret] = useState<Secret>()
@@ -16,12 +18,11 @@ export function Page() {
   useEffect(() => void refreshMe(), [])
   if (!me.value) return null
   const { name, credentials, deviceId, today, tokensPerDay, cloudTokensPerDay, provider } = me.value
-  const revoke = (id: string) => api('DELETE', `/app/api/credentials/${id}`).then(refreshMe)
   const addDevice = reporting(async () =>
     setSecret(asLink('Add a device', await api<Invitation>('POST', '/app/api/invitations'))),
   )
-  async function addKey(name: string) {
-    const { key } = await api<{ key: string }>('POST', '/app/api/keys', { name })
+  async function addKey(name: string, data: FormData) {
+    const { key } = await api<{ key: string }>('POST', '/app/api/keys', { name, cloudNotice: data.has('cloudNotice') })
     setSecret(asKey(name, key))
     setNewKey(key)
     await refreshMe()
@@ -48,7 +49,8 @@ export function Page() {
           <Credentials
             credentials={credentials.filter(({ kind }) => kind === 'device')}
             thisDevice={deviceId}
-            onRevoke={revoke}
+            path={CREDENTIALS}
+            onChange={refreshMe}
           />
           <button type="button" onClick={addDevice}>
             Add a device
@@ -56,8 +58,14 @@ export function Page() {
         </section>
         <section class="card">
           <h2>Keys for other apps</h2>
-          <Credentials credentials={credentials.filter(({ kind }) => kind === 'key')} onRevoke={revoke} />
-          <NameForm label="What is it for?" submit="Make a key" onSubmit={addKey} />
+          <Credentials
+            credentials={credentials.filter(({ kind }) => kind === 'key')}
+            path={CREDENTIALS}
+            onChange={refreshMe}
+          />
+          <NameForm label="What is it for?" submit="Make a key" onSubmit={addKey}>
+            <CloudNoticeTick />
+          </NameForm>
         </section>
         <section class="card">
           <h2>Settings to paste</h2>

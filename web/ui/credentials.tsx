@@ -1,16 +1,29 @@
-import type { PersonView } from '../../gateway/api/people-views.ts'
+import type { CredentialView } from '../../shared/api/people.ts'
+import { api } from '../api.ts'
+import { Tick } from './form.tsx'
 import { reporting } from './toast.tsx'
 
 interface Props {
-  credentials: PersonView['credentials']
+  credentials: CredentialView[]
   thisDevice?: string
-  onRevoke(id: string): Promise<unknown>
+  /** Where they are changed and revoked. */
+  path: string
+  onChange(): unknown
 }
 
-export function Credentials({ credentials, thisDevice, onRevoke }: Props) {
+const CLOUD_NOTICE = 'For a chat app: say in the answer when the cloud was used'
+
+/** For the form that makes a key. */
+export const CloudNoticeTick = () => <Tick label={CLOUD_NOTICE} name="cloudNotice" on />
+
+export function Credentials({ credentials, thisDevice, path, onChange }: Props) {
+  const revoke = reporting((id: string) => api('DELETE', `${path}/${id}`).then(onChange))
+  const setNotice = reporting((id: string, cloudNotice: boolean) =>
+    api('PATCH', `${path}/${id}`, { cloudNotice }).finally(onChange),
+  )
   return (
     <ul class="items">
-      {credentials.map(({ id, kind, name, trusted, createdAt }) => {
+      {credentials.map(({ id, kind, name, trusted, cloudNotice, createdAt }) => {
         const verb = kind === 'key' ? 'Revoke' : 'Sign out'
         const warning =
           kind === 'key' ? 'Apps that use it will stop working.' : 'It will need a new link to get back in.'
@@ -22,11 +35,21 @@ export function Credentials({ credentials, thisDevice, onRevoke }: Props) {
               <small>
                 {kind === 'key' ? 'Key' : 'Device'} since {new Date(createdAt).toLocaleDateString()}
               </small>
+              {kind === 'key' && (
+                <label class="tick">
+                  <input
+                    type="checkbox"
+                    checked={cloudNotice}
+                    onChange={({ currentTarget }) => setNotice(id, currentTarget.checked)}
+                  />{' '}
+                  <small>{CLOUD_NOTICE}</small>
+                </label>
+              )}
             </span>
             <button
               type="button"
               aria-label={`${verb} ${name}`}
-              onClick={() => confirm(`${verb} ${name}? ${warning}`) && reporting(onRevoke)(id)}
+              onClick={() => confirm(`${verb} ${name}? ${warning}`) && revoke(id)}
             >
               {verb}
             </button>

@@ -50,12 +50,21 @@ export const NameForm = ({
   label,
   submit,
   onSubmit,
+  children,
 }: {
   label: string
   submit: string
-  onSubmit(name: string): Promise<unknown>
+  onSubmit(name: string, data: FormData): Promise<unknown>
+  children?: ComponentChildren
 }) => (
-  <Form inline submit={submit} onSubmit={({ name = '' }) => onSubmit(name)}>
+  <Form inline submit={submit} onSubmit={({ name = '' }, data) => onSubmit(name, data)}>
     <input name="name" required maxLength={60} placeholder={label} aria-label={label} autocomplete="off" />
+    {children}
   </Form>
+)
+
+export const Tick = ({ label, name, value, on }: { label: string; name: string; value?: string; on: boolean }) => (
+  <label class="tick">
+    <input type="checkbox" name={name} value={value ?? 'on'} defaultChecked={on} /> {label}
+  </label>
 )

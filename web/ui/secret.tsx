@@ -1,5 +1,5 @@
 import { encode } from 'uqr'
-import type { Invitation } from '../../gateway/api/people-views.ts'
+import type { Invitation } from '../../shared/api/people.ts'
 import { Dialog } from './dialog.tsx'
 import { copy } from './toast.tsx'
 

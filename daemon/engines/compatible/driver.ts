@@ -87,14 +87,14 @@ class CompatibleDriver implements Driver {
   }
 
   async embed(model: ModelProfile, { inputs, dimensions }: EmbedRequest, signal: AbortSignal): Promise<Embeddings> {
-    type Reply = { data: { index: number; embedding: number[] | string }[]; usage?: { prompt_tokens?: number } }
+    type EmbedResponse = { data: { index: number; embedding: number[] | string }[]; usage?: { prompt_tokens?: number } }
     const { context = Infinity } = model
     if (this.#kind.cutsInputs && inputs.some((input) => estimateText(input) > context))
       throw new Fault('context_length_exceeded', `An input is longer than the model's ${context} tokens.`)
     if (!model.loaded) await this.#loadByPath(model, signal)
     const encoding_format = this.#kind.base64Vectors ? 'base64' : undefined
     const body = { model: model.name, input: inputs, dimensions, encoding_format, ttl: this.#ttl }
-    const { data, usage } = await this.#client.json<Reply>('/v1/embeddings', body, signal)
+    const { data, usage } = await this.#client.json<EmbedResponse>('/v1/embeddings', body, signal)
     return {
       vectors: data.sort((a, b) => a.index - b.index).map(({ embedding }) => vectorOf(embedding)),
       tokens: usage?.prompt_tokens || inputs.reduce((sum, input) => sum + estimateText(input), 0),

@@ -56,9 +56,9 @@ class OllamaDriver implements Driver {
   }
 
   async embed(model: ModelProfile, { inputs, dimensions }: EmbedRequest, signal: AbortSignal): Promise<Embeddings> {
-    type Reply = { embeddings: number[][]; prompt_eval_count?: number }
+    type EmbedResponse = { embeddings: number[][]; prompt_eval_count?: number }
     const body = { ...this.#pinned(model), input: inputs, dimensions }
-    const reply = await this.#client.json<Reply>('/api/embed', body, signal)
+    const reply = await this.#client.json<EmbedResponse>('/api/embed', body, signal)
     return { vectors: reply.embeddings.map((vector) => new Float32Array(vector)), tokens: reply.prompt_eval_count ?? 0 }
   }
 

@@ -3,10 +3,11 @@ import * as z from 'zod'
 import { PIECE_CHARACTERS } from '../../../shared/api/backup.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import { logFault } from '../../../shared/log.ts'
-import type { AppEnv, Services } from '../../services.ts'
 import { restore } from '../../state/backup/restore.ts'
 import { dropSnapshot, snapshot } from '../../state/backup/snapshot.ts'
 import { dropAbandonedUploads, dropUpload, keepPiece, linesOf } from '../../state/backup/upload.ts'
+import type { Database } from '../../state/store/database.ts'
+import type { AppEnv } from '../http/env.ts'
 import { readBodyAs } from '../http/json.ts'
 import { openStream, type Stream } from '../http/stream.ts'
 
@@ -15,21 +16,23 @@ const MAX_PIECES = 40_000
 const piece = z.object({ position: z.int().min(0).lt(MAX_PIECES), text: z.string().max(PIECE_CHARACTERS) })
 const restoreOptions = z.object({ skip: z.array(z.string()).default([]) })
 
-export function backupRoutes({ db, access, records, hosts }: Services): Hono<AppEnv> {
+/** All that the gateway keeps in memory as well as in storage. */
+export interface Caches {
+  flush(): void
+  reload(): void
+}
+
+export function backupRoutes(db: Database, caches: Caches): Hono<AppEnv> {
   dropSnapshot(db)
   dropAbandonedUploads(db)
   let backingUp = false
 
-  function flush() {
-    for (const part of [access, records, hosts]) part.flush()
-  }
-
-  async function send(stream: Stream, left: AbortSignal) {
+  async function send(stream: Stream, callerLeft: AbortSignal) {
     backingUp = true
     try {
       for (const line of snapshot(db)) {
         await stream.write(`${JSON.stringify(line)}\n`)
-        if (left.aborted) break
+        if (callerLeft.aborted) break
       }
     } catch (error) {
       const fault = toFault(error)
@@ -44,7 +47,7 @@ export function backupRoutes({ db, access, records, hosts }: Services): Hono<App
   return new Hono<AppEnv>()
     .get('/backup', (c) => {
       if (backingUp) throw new Fault('conflict', 'Another backup is under way.')
-      flush()
+      caches.flush()
       const left = new AbortController()
       const stream = openStream(c, {
         contentType: 'application/x-ndjson',
@@ -65,10 +68,9 @@ export function backupRoutes({ db, access, records, hosts }: Services): Hono<App
       try {
         const { skip } = await readBodyAs(c, restoreOptions)
         // Or what is only in memory would later be written over the restored rows.
-        flush()
+        caches.flush()
         const rows = restore(db, linesOf(db, upload), skip)
-        access.reload()
-        hosts.reload()
+        caches.reload()
         return c.json({ rows })
       } finally {
         dropUpload(db, upload)

@@ -1,5 +1,9 @@
-import type { Services } from '../../services.ts'
+import { Hono } from 'hono'
+import type { HostView } from '../../../shared/api/status.ts'
+import type { People } from '../../state/people.ts'
+import type { Records } from '../../state/records/index.ts'
 import { firstTokens, type Row, rowsOf, sumOf } from '../../state/records/tally.ts'
+import type { AppEnv } from '../http/env.ts'
 
 const quoted = (value: string) => `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`
 
@@ -15,15 +19,21 @@ const heading = (name: string, type: string, help: string) => [
   `# TYPE hearthgate_${name} ${type}`,
 ]
 
+export const metricsRoutes = (records: Records, people: People, hostViews: () => HostView[]) =>
+  new Hono<AppEnv>().get('/metrics', (c) =>
+    c.body(metricsText(records, people, hostViews()), 200, {
+      'content-type': 'text/plain; version=0.0.4; charset=utf-8',
+    }),
+  )
+
 /** Prometheus' text format. Counters come from storage, so they outlast a Durable Object's sleep. */
-export function metricsText({ records, hosts, access }: Services): string {
+function metricsText(records: Records, people: People, views: HostView[]): string {
   const tally = records.allTime()
   const counter = (name: string, help: string, labels: string[], rows = rowsOf(tally, name)) => [
     ...heading(`${name}_total`, 'counter', help),
     ...lines(`${name}_total`, labels, rows),
   ]
-  const views = hosts.list()
-  const gauge = (name: string, help: string, read: (host: (typeof views)[number]) => number) => [
+  const gauge = (name: string, help: string, read: (host: HostView) => number) => [
     ...heading(name, 'gauge', help),
     ...lines(
       name,
@@ -32,7 +42,7 @@ export function metricsText({ records, hosts, access }: Services): string {
     ),
   ]
   const byPerson = rowsOf(tally, 'cloud_tokens').map(({ labels: [id = ''], value }) => ({
-    labels: [access.people.find(id)?.name ?? id],
+    labels: [people.find(id)?.name ?? id],
     value,
   }))
   const buckets = firstTokens(tally).map(({ bound, within }) => ({
@@ -43,6 +53,7 @@ export function metricsText({ records, hosts, access }: Services): string {
     ...counter('requests', 'Requests that were admitted.', ['model', 'kind', 'route', 'outcome']),
     ...counter('tokens', 'Tokens, at home and in the cloud.', ['model', 'direction']),
     ...counter('cloud_tokens', 'Tokens spent in the cloud.', ['user'], byPerson),
+    ...counter('departures', 'Times that a prompt was sent to a provider.', ['provider']),
     ...counter('repairs', 'What the guard did.', ['model', 'repair']),
     ...heading('first_token_seconds', 'histogram', "From a chat's arrival to its first token."),
     ...lines('first_token_seconds_bucket', ['le'], buckets),

@@ -2,9 +2,11 @@ import { type Context, Hono } from 'hono'
 import * as z from 'zod'
 import { duration } from '../../../shared/config/values.ts'
 import { Fault } from '../../../shared/faults.ts'
-import type { AppEnv, Services } from '../../services.ts'
-import type { UserFields } from '../../state/people.ts'
+import type { People, UserFields } from '../../state/people.ts'
+import type { UsageCounters } from '../../state/usage/counters.ts'
+import type { AppEnv } from '../http/env.ts'
 import { readBodyAs } from '../http/json.ts'
+import { originOf } from '../http/origin.ts'
 import { displayName, invitation, personView } from '../people-views.ts'
 
 const amount = z.int().nonnegative()
@@ -26,12 +28,11 @@ const changes = z
   .partial()
 
 const newUser = changes.extend({ name: displayName, key: z.boolean().default(true) })
-const newKey = z.strictObject({ name: displayName, trusted: z.boolean().default(false) })
+const keyChanges = z.strictObject({ trusted: z.boolean(), cloudNotice: z.boolean() }).partial()
+const newKey = keyChanges.extend({ name: displayName })
 const newInvitation = z.strictObject({ expires: duration.prefault('7d') })
 
-export function peopleRoutes(services: Services): Hono<AppEnv> {
-  const { access } = services
-  const { people } = access
+export function peopleRoutes(people: People, counters: UsageCounters, publicUrl?: string): Hono<AppEnv> {
   const credentialOf = (c: Context) => {
     const credential = people.credential(c.req.param('id') ?? '')
     if (!credential) throw new Fault('not_found', 'There is no such key or device.')
@@ -39,7 +40,7 @@ export function peopleRoutes(services: Services): Hono<AppEnv> {
   }
 
   return new Hono<AppEnv>()
-    .get('/users', (c) => c.json({ data: people.all.map((user) => personView(access, user)) }))
+    .get('/users', (c) => c.json({ data: people.all.map((user) => personView(people, counters, user)) }))
     .post('/users', async (c) => {
       const { key, ...fields } = await readBodyAs(c, newUser)
       const { id } = people.create(fields)
@@ -47,7 +48,7 @@ export function peopleRoutes(services: Services): Hono<AppEnv> {
     })
     .patch('/users/:id', async (c) => {
       const fields: UserFields = await readBodyAs(c, changes)
-      return c.json(personView(access, people.update(c.req.param('id'), fields)))
+      return c.json(personView(people, counters, people.update(c.req.param('id'), fields)))
     })
     .delete('/users/:id', (c) => {
       people.remove(c.req.param('id'))
@@ -55,15 +56,15 @@ export function peopleRoutes(services: Services): Hono<AppEnv> {
     })
     .post('/users/:id/invitations', async (c) => {
       const { expires } = await readBodyAs(c, newInvitation)
-      return c.json(await invitation(c, services, c.req.param('id'), expires))
+      return c.json(await invitation(people, originOf(c, publicUrl), c.req.param('id'), expires))
     })
     .post('/users/:id/keys', async (c) => {
-      const { name, trusted } = await readBodyAs(c, newKey)
-      return c.json(await people.addKey(c.req.param('id'), name, trusted))
+      const { name, ...options } = await readBodyAs(c, newKey)
+      return c.json(await people.addKey(c.req.param('id'), name, options))
     })
     .patch('/credentials/:id', async (c) => {
-      const { trusted } = await readBodyAs(c, z.strictObject({ trusted: z.boolean() }))
-      people.setTrusted(credentialOf(c), trusted)
+      const options = await readBodyAs(c, keyChanges)
+      people.changeKey(credentialOf(c), options)
       return c.json({})
     })
     .delete('/credentials/:id', (c) => {

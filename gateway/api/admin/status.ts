@@ -1,27 +1,47 @@
+import { Hono } from 'hono'
 import manifest from '../../../package.json' with { type: 'json' }
-import type { Services } from '../../services.ts'
+import type { GatewayStatus } from '../../../shared/api/status.ts'
+import type { GatewayConfig } from '../../../shared/config/schema.ts'
+import type { ModelNames } from '../../plan/names.ts'
+import type { People } from '../../state/people.ts'
+import type { UsageCounters } from '../../state/usage/counters.ts'
+import type { Provider } from '../../upstreams/cloud/provider.ts'
+import type { ToolServers } from '../../upstreams/tool-servers.ts'
+import type { AppEnv } from '../http/env.ts'
 
-export type GatewayStatus = ReturnType<typeof statusOf>
+interface Parts {
+  config: Pick<GatewayConfig, 'assistants' | 'budget'>
+  hostViews(): GatewayStatus['hosts']
+  names: ModelNames
+  people: People
+  counters: UsageCounters
+  toolServers: ToolServers
+  providers: Provider[]
+}
 
 /** The state of things now. It reads no storage, so a dashboard may ask often. */
-export function statusOf({ config, hosts, access, assistants }: Services) {
-  const { cloud, budget } = config
-  return {
-    version: manifest.version,
-    hosts: hosts.list(),
-    people: Object.fromEntries(access.people.all.map(({ id, name }) => [id, name])),
-    toolServers: assistants.servers
-      .all()
-      .map(({ name, online, cloud, tools }) => ({ name, online, cloud, tools: tools.map((tool) => tool.name) })),
-    assistants: Object.entries(config.assistants).map(([name, { model, tools }]) => ({ name, model, tools })),
-    budget,
-    cloud: cloud
-      ? {
-          provider: new URL(cloud.baseUrl).host,
-          model: cloud.model,
-          tokensPerDay: cloud.tokensPerDay,
-          tokensToday: access.meters.cloudTokens,
-        }
-      : null,
-  }
+export function statusRoutes({ config, hostViews, names, people, counters, toolServers, providers }: Parts) {
+  const [provider] = providers
+  return new Hono<AppEnv>().get('/status', async (c) => {
+    if (c.req.query('probe')) await toolServers.ready()
+    return c.json({
+      version: manifest.version,
+      hosts: hostViews(),
+      people: Object.fromEntries(people.all.map(({ id, name }) => [id, name])),
+      toolServers: toolServers
+        .all()
+        .map(({ name, online, cloud, tools }) => ({ name, online, cloud, tools: tools.map((tool) => tool.name) })),
+      assistants: Object.entries(config.assistants).map(([name, { model, tools }]) => ({ name, model, tools })),
+      unmatched: names.unmatched(),
+      budget: config.budget,
+      cloud: provider
+        ? {
+            provider: provider.name,
+            model: provider.config.model,
+            tokensPerDay: provider.config.tokensPerDay,
+            tokensToday: counters.cloudTokens,
+          }
+        : null,
+    } satisfies GatewayStatus)
+  })
 }

@@ -2,27 +2,18 @@ import type { Context, Next } from 'hono'
 import { LRUCache } from 'lru-cache'
 import { Fault } from '../../../shared/faults.ts'
 import { hashSecret } from '../../../shared/secrets.ts'
-import type { AppEnv } from '../../services.ts'
-import type { Credential, People, User } from '../../state/people.ts'
+import type { Caller, Credential, People } from '../../state/people.ts'
+import type { AppEnv } from '../http/env.ts'
 import { clientAddress } from '../http/origin.ts'
 import { DeviceCookie } from './cookie.ts'
 import { Throttle } from './throttle.ts'
-
-export interface Caller {
-  user: User
-  credentialId: string
-  /** A signed-in browser, and not a key. */
-  isDevice: boolean
-  /** Whose limits, turns and approvals apply: the person's id, and after a slash the end user that a trusted key names. */
-  identity: string
-}
 
 const END_USER = /^[\w.@+-]{1,128}$/
 
 const bearerOf = (c: Context) => /^bearer +(\S+)/i.exec(c.req.header('authorization') ?? '')?.[1]
 
 /** Tells who is asking. A key opens inference, a signed-in browser the web app too, and the admin key only the admin API. */
-export class Doors {
+export class Authenticator {
   readonly cookie: DeviceCookie
   /** For the admin key and links. While it holds, even a right guess is refused. */
   readonly signIns = new Throttle()
@@ -83,13 +74,9 @@ export class Doors {
     return this.#callerOf(device)
   }
 
-  #callerOf({ id, userId, kind }: Credential, endUser?: string): Caller {
-    return {
-      user: this.#people.get(userId),
-      credentialId: id,
-      isDevice: kind === 'device',
-      identity: endUser ? `${userId}/${endUser}` : userId,
-    }
+  #callerOf(credential: Credential, endUser?: string): Caller {
+    const { userId } = credential
+    return { user: this.#people.get(userId), credential, identity: endUser ? `${userId}/${endUser}` : userId }
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Context } from 'hono'
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie'
 import { jwtVerify, SignJWT } from 'jose'
-import { APP_HEADER } from '../../../shared/conversation.ts'
+import { APP_HEADER } from '../../../shared/api/conversations.ts'
 import { Fault } from '../../../shared/faults.ts'
 
 const NAME = 'hearthgate'

@@ -6,6 +6,8 @@ import type { Fault } from '../../../shared/faults.ts'
 export interface Exchange {
   chat: Chat
   stream: boolean
+  /** Says whose name the answer bears from here on. Until it is called, that is still open. */
+  nameModel(model: string): void
   /** The whole answer, for a caller that does not stream. */
   reply(reply: Reply): unknown
   /** Returns '' for an event that the format has no place for. Its first output opens the stream. */

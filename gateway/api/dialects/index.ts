@@ -1,21 +1,23 @@
 import { type Context, Hono, type Next } from 'hono'
-import type { AppEnv, Services } from '../../services.ts'
+import type { Authenticator } from '../auth/authenticator.ts'
+import type { AppEnv } from '../http/env.ts'
 import { faultResponse } from '../http/errors.ts'
 import { anthropic, anthropicModels } from './anthropic/api.ts'
 import { allowOrigin, preflight } from './cors.ts'
 import type { Api, Handler } from './endpoint.ts'
 import { ollama } from './ollama/api.ts'
 import { openAi } from './openai/api.ts'
+import type { Inference } from './serve.ts'
 
 const APIS = [anthropicModels, openAi, anthropic, ollama]
 /** For apps that can't set a header. Only the routes of this file exist under it. */
 const KEY_PREFIX = '/k/:key'
 
-export function dialectRoutes({ access, inference }: Services): Hono<AppEnv> {
+export function dialectRoutes(auth: Authenticator, inference: Inference): Hono<AppEnv> {
   const endpoint = (api: Api, handler: Handler) => async (c: Context<AppEnv>, next: Next) => {
     if (api.onlyWithHeader && !c.req.header(api.onlyWithHeader)) return next()
     try {
-      c.set('caller', await access.doors.authenticate(c, c.req.param('key')))
+      c.set('caller', await auth.authenticate(c, c.req.param('key')))
       return allowOrigin(c, await handler(c, inference))
     } catch (error) {
       return allowOrigin(c, faultResponse(error, api))

@@ -2,7 +2,7 @@ import type { Context } from 'hono'
 import { textOf } from '../../../shared/chat.ts'
 import { duration } from '../../../shared/config/values.ts'
 import { Fault } from '../../../shared/faults.ts'
-import type { ChatOptions } from '../../answer.ts'
+import type { ChatOptions } from '../../plan/plan.ts'
 import type { Exchange } from './dialect.ts'
 
 function choice<const T extends string>(c: Context, name: string, allowed: T[]): T | undefined {
@@ -21,7 +21,7 @@ function budget(c: Context): number | undefined {
 }
 
 /** Open WebUI's titles and tags: marked by a header filled from {{TASK}}, or known by their default prompts. */
-function isChore(c: Context, { chat, stream }: Exchange): boolean {
+function isBackgroundTask(c: Context, { chat, stream }: Exchange): boolean {
   const task = c.req.header('x-hearthgate-task')
   if (task && task !== '{{TASK}}') return true
   const [only] = chat.messages
@@ -36,7 +36,7 @@ export function requestOptions(c: Context, exchange: Exchange): Omit<ChatOptions
     route: choice(c, 'x-hearthgate-route', ['local', 'cloud']),
     guard: choice(c, 'x-hearthgate-guard', ['on', 'off']) !== 'off',
     interactive: choice(c, 'x-hearthgate-events', ['1', '0']) === '1' && exchange.stream,
-    background: priority ? priority === 'background' : isChore(c, exchange),
+    background: priority ? priority === 'background' : isBackgroundTask(c, exchange),
     firstToken: budget(c),
   }
 }

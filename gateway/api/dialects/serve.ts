@@ -3,8 +3,10 @@ import type { Embeddings, EmbedRequest } from '../../../shared/embeddings.ts'
 import { type ChatEvent, collect, reportOf } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import { logFault } from '../../../shared/log.ts'
-import type { Answer, Inference } from '../../answer.ts'
-import type { AppEnv } from '../../services.ts'
+import type { Answering } from '../../answer.ts'
+import type { Planner } from '../../plan/planner.ts'
+import { admitted } from '../admission.ts'
+import type { AppEnv } from '../http/env.ts'
 import { jsonResponse } from '../http/errors.ts'
 import { originOf } from '../http/origin.ts'
 import { openStream, type Stream } from '../http/stream.ts'
@@ -16,13 +18,20 @@ const ROUTE_HEADER = 'x-hearthgate-route'
 const HEADER_WAIT_MS = 1000
 const CALLER_LEFT = new Fault('cancelled')
 
-/** Runs `work` with a controller that aborts if the caller leaves before it is done. */
-async function whileConnected<T>(c: Context<AppEnv>, work: (stop: AbortController) => Promise<T>): Promise<T> {
+/** What the client APIs are served with. */
+export interface Inference {
+  planner: Planner
+  answer: Answering
+  publicUrl?: string
+}
+
+/** Runs `work` with a signal that aborts if the caller leaves before it is done. */
+async function whileConnected<T>(c: Context<AppEnv>, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const stop = new AbortController()
   let done = false
   c.env.connection.onClose(() => done || stop.abort(CALLER_LEFT))
   try {
-    return await work(stop)
+    return await work(stop.signal)
   } finally {
     done = true
   }
@@ -30,17 +39,22 @@ async function whileConnected<T>(c: Context<AppEnv>, work: (stop: AbortControlle
 
 export function serveChat(
   c: Context<AppEnv>,
-  inference: Inference,
+  { planner, answer, publicUrl }: Inference,
   dialect: Dialect,
   exchange: Exchange,
 ): Promise<Response> {
-  const options = { ...requestOptions(c, exchange), api: dialect.name, origin: originOf(c, inference.config) }
+  const { chat } = exchange
+  const options = { ...requestOptions(c, exchange), api: dialect.name, origin: originOf(c, publicUrl) }
+  const plan = planner.chat(c.var.caller, chat, options)
+  if (!plan.standIns.length) exchange.nameModel(chat.model)
   return new Promise((respond, refuse) => {
-    whileConnected(c, async (stop) => {
-      const answer = inference.chat(c.var.caller, exchange.chat, options, stop)
-      if (exchange.stream) return stream(c, dialect, exchange, answer, options.interactive === true, respond)
-      const reply = await collect(answer.events)
-      respond(jsonResponse(exchange.reply(reply), { ...answer.headers, [ROUTE_HEADER]: reportOf(reply.finish).route }))
+    whileConnected(c, async (signal) => {
+      const { limitHeaders, events } = await admitted(answer.chat(plan)(chat, signal))
+      if (exchange.stream) return stream(c, dialect, exchange, limitHeaders, events, plan.interactive, respond)
+      const reply = await collect(events)
+      const { route, model = chat.model } = reportOf(reply.finish)
+      exchange.nameModel(model)
+      respond(jsonResponse(exchange.reply(reply), { ...limitHeaders, [ROUTE_HEADER]: String(route) }))
     }).catch(refuse)
   })
 }
@@ -50,7 +64,8 @@ async function stream(
   c: Context<AppEnv>,
   dialect: Dialect,
   exchange: Exchange,
-  { headers, events }: Answer,
+  headers: Record<string, string>,
+  events: AsyncIterable<ChatEvent[]>,
   withStatus: boolean,
   respond: (response: Response) => void,
 ): Promise<void> {
@@ -65,7 +80,10 @@ async function stream(
   const timer = setTimeout(() => open().write(unsent + exchange.keepAlive()), HEADER_WAIT_MS)
   const encode = (event: ChatEvent) => {
     if (event.type !== 'status') return exchange.encode(event)
-    if (event.status.state === 'answering') headers[ROUTE_HEADER] = event.status.route
+    if (event.status.state === 'answering') {
+      headers[ROUTE_HEADER] = String(event.status.route)
+      exchange.nameModel(event.status.model ?? exchange.chat.model)
+    }
     return withStatus ? exchange.encode(event) : ''
   }
 
@@ -91,11 +109,14 @@ const isOutput = ({ type }: ChatEvent) => type !== 'status' && type !== 'progres
 
 export async function serveEmbeddings(
   c: Context<AppEnv>,
-  inference: Inference,
+  { planner, answer }: Inference,
   api: string,
   request: EmbedRequest,
   reply: (embeddings: Embeddings) => unknown,
 ): Promise<Response> {
-  const { headers, embeddings } = await whileConnected(c, (stop) => inference.embed(c.var.caller, request, api, stop))
-  return jsonResponse(reply(embeddings), { ...headers, [ROUTE_HEADER]: 'local' })
+  const plan = planner.embed(c.var.caller, request, api)
+  const { limitHeaders, result } = request.inputs.length
+    ? await whileConnected(c, (signal) => answer.embed(plan, request, signal))
+    : { limitHeaders: {}, result: { vectors: [], tokens: 0 } }
+  return jsonResponse(reply(result), { ...limitHeaders, [ROUTE_HEADER]: 'local' })
 }

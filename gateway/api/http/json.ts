@@ -2,13 +2,16 @@ import type { Context } from 'hono'
 import type * as z from 'zod'
 import { concatBytes } from '../../../shared/bytes.ts'
 import { Fault } from '../../../shared/faults.ts'
-import type { AppEnv } from '../../services.ts'
+import { packText } from '../../../shared/tunnel/json.ts'
 import { bodyTooLarge, MAX_BODY_BYTES } from './body-limit.ts'
-import { offerSource } from './sources.ts'
+import type { AppEnv } from './env.ts'
 
 const MAX_NESTING = 64
 /** Routes that anyone may call take only small bodies, so that strangers can't use up the bytes in flight. */
 const MAX_ANONYMOUS_BYTES = 16 * 1024
+/** Keeping a large body as well as its parsed form would cost a Durable Object too much memory. */
+const LARGEST_KEPT = 2_000_000
+const BYTE_ORDER_MARK = 0xef
 
 const decoder = new TextDecoder('utf-8', { fatal: true })
 let bytesInFlight = 0
@@ -70,19 +73,35 @@ function closingQuote(text: string, opening: number): number {
   return text.length
 }
 
-export async function readJson(c: Context<AppEnv>, parse: (text: string) => unknown = JSON.parse): Promise<unknown> {
+export interface JsonBody {
+  value: unknown
+  /** The bytes of its field `messages`, where those are kept. */
+  messagesJson?(): Uint8Array
+}
+
+export async function readJsonBody(
+  c: Context<AppEnv>,
+  parse: (text: string) => unknown = JSON.parse,
+): Promise<JsonBody> {
   const bytes = await readBody(c)
   try {
     const text = decoder.decode(bytes)
     const span = survey(text)
-    const body = parse(text) as { messages?: unknown } | null
-    offerSource(body?.messages, bytes, text, span)
-    return body
+    return { value: parse(text), messagesJson: span && bytesWithin(span, text, bytes) }
   } catch (error) {
     if (error instanceof Fault) throw error
     throw new Fault('bad_request', `The request body is not valid JSON: ${(error as Error).message}`)
   }
 }
+
+/** `span` is a part of `text`, which is `bytes` decoded. */
+function bytesWithin([start, end]: [number, number], text: string, bytes: Uint8Array): JsonBody['messagesJson'] {
+  if (bytes.length > LARGEST_KEPT || bytes[0] === BYTE_ORDER_MARK) return undefined
+  const sizeOf = (part: string) => (bytes.length === text.length ? part : packText(part)).length
+  return () => bytes.subarray(sizeOf(text.slice(0, start)), bytes.length - sizeOf(text.slice(end)))
+}
+
+export const readJson = async (c: Context<AppEnv>) => (await readJsonBody(c)).value
 
 export const readBodyAs = async <T>(c: Context<AppEnv>, schema: z.ZodType<T>) => check(schema, await readJson(c))
 

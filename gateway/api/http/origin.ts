@@ -1,9 +1,8 @@
 import type { Context } from 'hono'
-import type { GatewayConfig } from '../../../shared/config/schema.ts'
-import type { AppEnv } from '../../services.ts'
+import type { AppEnv } from './env.ts'
 
 /** Where people reach this gateway, for links. */
-export function originOf(c: Context, { publicUrl }: GatewayConfig): string {
+export function originOf(c: Context, publicUrl?: string): string {
   if (publicUrl) return publicUrl.replace(/\/+$/, '')
   const { url } = c.req
   const origin = url.slice(0, url.indexOf('/', 'https://'.length))

@@ -1,5 +1,5 @@
 import type { Context } from 'hono'
-import type { AppEnv } from '../../services.ts'
+import type { AppEnv } from './env.ts'
 
 const KEEP_ALIVE_MS = 1000
 /** A caller that takes nothing for this long is cut off, since it may be holding a GPU slot. */

@@ -2,33 +2,47 @@ import { type Context, Hono } from 'hono'
 import { decodeBase64 } from 'hono/utils/encode'
 import * as z from 'zod'
 import { onAbort } from '../../../shared/abort.ts'
-import type { AnswerEvent, LiveLine } from '../../../shared/conversation.ts'
+import type { AnswerEvent, LiveLine } from '../../../shared/api/conversations.ts'
 import { Fault } from '../../../shared/faults.ts'
-import type { AppEnv, Services } from '../../services.ts'
-import { Archive } from '../../state/conversations.ts'
+import type { Conversations } from '../../state/conversations.ts'
+import type { People } from '../../state/people.ts'
+import type { Authenticator } from '../auth/authenticator.ts'
+import type { AppEnv } from '../http/env.ts'
 import { check, readBodyAs } from '../http/json.ts'
 import { originOf } from '../http/origin.ts'
 import { openStream } from '../http/stream.ts'
-import { move, Talk } from './answer-writer.ts'
+import type { AnswerWriter } from './answer-writer.ts'
 import { markdownOf } from './history.ts'
 import type { LiveAnswer } from './live-answer.ts'
+import { submission } from './submission.ts'
 
 const MAX_WATCHERS = 16
 
 const listQuery = z.object({ q: z.string().max(200).optional(), offset: z.coerce.number().int().min(0).optional() })
 const changes = z.strictObject({ title: z.string().trim().min(1).max(200), homeOnly: z.boolean() }).partial()
 
-export function conversationRoutes(services: Services): Hono<AppEnv> {
-  const { access, config, db } = services
-  const archive = new Archive(db)
-  const talk = new Talk(archive, services)
-  const own = (c: Context<AppEnv>) => archive.get(c.var.caller.user.id, c.req.param('id'))
+interface Parts {
+  auth: Authenticator
+  people: Pick<People, 'watch'>
+  conversations: Conversations
+  writer: AnswerWriter
+  publicUrl?: string
+}
+
+export function conversationRoutes({ auth, people, conversations, writer, publicUrl }: Parts): Hono<AppEnv> {
+  const own = (c: Context<AppEnv>) => conversations.get(c.var.caller.user.id, c.req.param('id'))
+
+  async function submit(c: Context<AppEnv>): Promise<Response> {
+    const asked = await readBodyAs(c, submission)
+    const known = c.req.param('id') === undefined ? undefined : own(c)
+    return c.json(await writer.submit(c.var.caller, originOf(c, publicUrl), asked, known))
+  }
 
   function watch(c: Context<AppEnv>, live: LiveAnswer): Response {
     if (live.watchers.size >= MAX_WATCHERS)
       throw new Fault('rate_limited', 'This answer is open in too many windows.', { retryAfter: 5 })
     const stop = new AbortController()
-    const unwatch = access.watch(c.var.caller, stop)
+    const unwatch = people.watch(c.var.caller, stop)
     const stream = openStream(c, {
       contentType: 'application/x-ndjson',
       keepAlive: () => '{}\n',
@@ -51,38 +65,39 @@ export function conversationRoutes(services: Services): Hono<AppEnv> {
   }
 
   const app = new Hono<AppEnv>()
-    .use(access.doors.member)
+    .use(auth.member)
     .get('/', (c) => {
       const { q, offset } = check(listQuery, c.req.query())
-      return c.json(archive.list(c.var.caller.user.id, q, offset))
+      return c.json(conversations.list(c.var.caller.user.id, q, offset))
     })
-    .post('/', async (c) => c.json(talk.make(c.var.caller, originOf(c, config), await readBodyAs(c, move))))
+    .post('/', submit)
     .get('/:id', (c) => {
       const conversation = own(c)
-      return c.json({ conversation, entries: talk.entries(conversation.id) })
+      return c.json({ conversation, entries: writer.entries(conversation.id) })
     })
-    .post('/:id', async (c) => c.json(talk.make(c.var.caller, originOf(c, config), await readBodyAs(c, move), own(c))))
+    .post('/:id', submit)
     .patch('/:id', async (c) => {
       const fields = await readBodyAs(c, changes)
-      archive.update(own(c).id, fields)
+      conversations.update(own(c).id, fields)
       return c.json(own(c))
     })
     .delete('/:id', (c) => {
       const { id } = own(c)
-      archive.remove(id)
-      talk.live.get(id)?.stop.abort()
+      conversations.remove(id)
+      writer.live.get(id)?.stop.abort()
       return c.json({})
     })
     .get('/:id/live', (c) => {
-      const live = talk.live.get(own(c).id)
+      const live = writer.live.get(own(c).id)
       return live ? watch(c, live) : c.body(null, 204)
     })
     .post('/:id/stop', (c) => {
-      talk.live.get(own(c).id)?.stop.abort()
+      writer.live.get(own(c).id)?.stop.abort()
       return c.json({})
     })
     .get('/:id/photos/:photo', (c) => {
-      const [, type, data] = archive.photo(own(c).id, c.req.param('photo'))?.match(/^data:(.+?);base64,(.*)$/) ?? []
+      const [, type, data] =
+        conversations.photo(own(c).id, c.req.param('photo'))?.match(/^data:(.+?);base64,(.*)$/) ?? []
       if (!type || !data) throw new Fault('not_found')
       const headers = {
         'content-type': type,
@@ -96,7 +111,7 @@ export function conversationRoutes(services: Services): Hono<AppEnv> {
       const headers = { 'content-disposition': `attachment; filename="${id}.md"`, 'x-content-type-options': 'nosniff' }
       const stream = openStream(c, { contentType: 'text/markdown; charset=utf-8', headers, keepAlive: () => '' })
       const send = async () => {
-        for (const piece of markdownOf(title, talk.entries(id), (photo) => archive.photo(id, photo)))
+        for (const piece of markdownOf(title, writer.entries(id), (photo) => conversations.photo(id, photo)))
           await stream.write(piece)
       }
       send().then(stream.end, stream.destroy)

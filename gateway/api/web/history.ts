@@ -1,6 +1,7 @@
+import type { Answer, Entry } from '../../../shared/api/conversations.ts'
 import type { Message } from '../../../shared/chat.ts'
-import type { Entry } from '../../../shared/conversation.ts'
-import { imagePart, textPart } from '../dialects/common/history.ts'
+import { imagePart, textPart } from '../../../shared/chat.ts'
+import { routeLabel } from '../../../shared/wording.ts'
 
 /** Older photos are named but not shown, which keeps a request within the body limit. */
 const PHOTOS_SHOWN = 8
@@ -18,6 +19,11 @@ export function messagesOf(entries: Entry[], photoOf: (id: string) => string | u
   })
 }
 
+function writerOf({ model, report }: Answer): string {
+  const label = routeLabel(report)
+  return label ? `${report?.model ?? model} (${label})` : model
+}
+
 export function* markdownOf(
   title: string,
   entries: Entry[],
@@ -25,8 +31,7 @@ export function* markdownOf(
 ): Generator<string> {
   yield `# ${title}\n`
   for (const entry of entries) {
-    const from =
-      entry.role === 'user' ? 'You' : `${entry.model} (${entry.report?.route === 'cloud' ? 'cloud' : 'home'})`
+    const from = entry.role === 'user' ? 'You' : writerOf(entry)
     yield `\n## ${from}\n\n${entry.text}\n`
     if (entry.role === 'user') for (const id of entry.photos) yield `\n![Photo](${photoOf(id)})\n`
   }

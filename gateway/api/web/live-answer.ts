@@ -1,8 +1,9 @@
-import { type Answer, type AnswerEvent, applied } from '../../../shared/conversation.ts'
-import type { ChatEvent } from '../../../shared/events.ts'
+import { type Answer, type AnswerEvent, applied } from '../../../shared/api/conversations.ts'
+import { type ChatEvent, carriesReport } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import { logFault } from '../../../shared/log.ts'
 import { startOf } from '../../../shared/mcp/cut.ts'
+import { EMPTY_REPORT, foldReport, type Report } from '../../../shared/report.ts'
 import { tryWrite } from '../../state/store/write-behind.ts'
 
 /** A crash loses at most this much of an answer. */
@@ -28,14 +29,15 @@ export class LiveAnswer {
 
   /** Never rejects. The end is stored before anybody is told of it. */
   async write(batches: AsyncIterable<ChatEvent[]>): Promise<void> {
+    const earlier = foldReport(EMPTY_REPORT, this.answer.report)
     let savedAt = performance.now()
     try {
       for await (const batch of batches) {
-        const events = batch.filter(({ type }) => type !== 'progress')
+        const events = batch.filter(({ type }) => type !== 'progress').map((event) => after(earlier, event))
         this.answer = events.reduce(applied, this.answer)
-        const { end, text, reasoning, status } = this.answer
+        const { end, text, reasoning } = this.answer
         if (end) this.#save(this.answer)
-        else if (status?.state === 'approval' || performance.now() - savedAt > SAVE_EVERY_MS) {
+        else if (events.some(mustOutlastCrash) || performance.now() - savedAt > SAVE_EVERY_MS) {
           tryWrite(() => this.#save(this.answer))
           savedAt = performance.now()
         }
@@ -60,6 +62,17 @@ export class LiveAnswer {
     if (events.length) for (const watcher of this.watchers) watcher(events)
   }
 }
+
+/** An answer that is continued or tried again keeps what its label said before. */
+function after(earlier: Report, event: ChatEvent): ChatEvent {
+  if (event.type === 'finish') return { ...event, report: foldReport(earlier, event.report) }
+  if (event.type !== 'status' || !carriesReport(event.status)) return event
+  return { ...event, status: { state: event.status.state, ...foldReport(earlier, event.status) } }
+}
+
+const mustOutlastCrash = (event: ChatEvent) =>
+  event.type === 'status' &&
+  (event.status.state === 'approval' || (carriesReport(event.status) && !!event.status.reason))
 
 function storable({ status, ...answer }: Answer): Answer {
   const share = Math.floor(STEP_CHARACTERS / 2 / (answer.steps.length || 1))

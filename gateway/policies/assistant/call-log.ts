@@ -8,14 +8,14 @@ export interface Outcome {
   changed?: boolean
 }
 
-interface Line extends Outcome {
+interface LoggedCall extends Outcome {
   tool: Offered
   arguments: string
 }
 
-/** What one turn's calls came to: what need not run again, and what is not done. */
-export class Ledger {
-  readonly #lines: Line[] = []
+/** What one answer's calls came to: what need not run again, and what is not done. */
+export class CallLog {
+  readonly #lines: LoggedCall[] = []
   readonly #done?: DoneConfig
 
   constructor(done?: DoneConfig) {
@@ -88,7 +88,7 @@ export class Ledger {
   }
 
   #failedWrite(): string | undefined {
-    const redone = (failed: Line, index: number) =>
+    const redone = (failed: LoggedCall, index: number) =>
       this.#lines.slice(index + 1).some((line) => line.tool === failed.tool && line.state === 'ok')
     const failed = this.#lines.find((line, index) => isWrite(line) && line.state === 'failed' && !redone(line, index))
     return failed && `${failed.tool.name} failed and was not redone`
@@ -98,4 +98,4 @@ export class Ledger {
 const fits = (step: string[], { info, name }: Offered) =>
   step.some((glob) => matches(glob, info.name) || matches(glob, name))
 
-const isWrite = ({ tool }: Line) => !tool.info.readOnly
+const isWrite = ({ tool }: LoggedCall) => !tool.info.readOnly

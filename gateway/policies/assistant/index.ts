@@ -1,85 +1,67 @@
-import type { Chat, Tool } from '../../../shared/chat.ts'
-import type { GatewayConfig } from '../../../shared/config/schema.ts'
-import type { AssistantConfig } from '../../../shared/config/tools.ts'
+import type { Tool } from '../../../shared/chat.ts'
+import { type ApprovalsConfig, type AssistantConfig, serverOf } from '../../../shared/config/tools.ts'
 import type { Backend } from '../../../shared/events.ts'
 import { Fault } from '../../../shared/faults.ts'
-import type { Access, Caller } from '../../access/index.ts'
-import { Approvals } from '../../state/approvals.ts'
-import type { Database } from '../../state/store/database.ts'
-import { Runs } from '../../state/tool-runs.ts'
-import type { Hosts } from '../../upstreams/home/hosts.ts'
-import { Servers } from '../../upstreams/tool-servers.ts'
-import { Turn, type TurnOptions } from './loop.ts'
-import { type Offered, offer, serverOf } from './offer.ts'
-import type { Workshop } from './runner.ts'
+import type { Approvals } from '../../state/approvals.ts'
+import type { Caller } from '../../state/people.ts'
+import type { ToolRuns } from '../../state/tool-runs.ts'
+import type { ToolServers } from '../../upstreams/tool-servers.ts'
+import { AssistantLoop } from './loop.ts'
+import { type Offered, offer } from './offer.ts'
+import { ToolRunner } from './runner.ts'
 
-const serverNames = ({ tools }: AssistantConfig) => [...new Set(tools.map(serverOf))]
+export interface AssistantPlan {
+  readonly caller: Caller
+  readonly name: string
+  /** Unset for a plain model. */
+  readonly assistant?: AssistantConfig
+  /** The gateway's address, for a link to an approval. */
+  readonly origin: string
+  /** The client can answer approvals while it waits. */
+  readonly interactive: boolean
+  /** The right that holds now. */
+  mayUseTools(server: string): boolean
+}
 
-/** The assistants of the config, and all that they run tools with. */
-export class Assistants implements Workshop {
-  readonly access: Access
-  readonly servers: Servers
-  readonly approvals: Approvals
-  readonly runs: Runs
-  readonly #config: GatewayConfig
-  readonly #all: Map<string, AssistantConfig>
+/** Runs the tools of the config's assistants. */
+export class Assistants {
+  readonly #servers: ToolServers
+  readonly #approvals: Approvals
+  readonly #runs: ToolRuns
+  readonly #rules: ApprovalsConfig['rules']
 
-  constructor(config: GatewayConfig, db: Database, hosts: Hosts, access: Access) {
-    this.access = access
-    this.servers = new Servers(config, hosts)
-    this.approvals = new Approvals(db, config.approvals.expire)
-    this.runs = new Runs(db, config.approvals)
-    this.#config = config
-    this.#all = new Map(Object.entries(config.assistants))
+  constructor(servers: ToolServers, approvals: Approvals, runs: ToolRuns, rules: ApprovalsConfig['rules']) {
+    this.#servers = servers
+    this.#approvals = approvals
+    this.#runs = runs
+    this.#rules = rules
   }
 
-  names(): string[] {
-    return [...this.#all.keys()]
+  /** Asks `model` in rounds, and runs its calls between them. A plain model's plan gets `model` as it is. */
+  assisted(plan: AssistantPlan, model: Backend): Backend {
+    const config = plan.assistant
+    if (!config) return model
+    const toolsFor = (taken?: Tool[]) => this.toolsOf(plan, taken)
+    const runner = new ToolRunner(plan, config, this.#servers, this.#approvals, this.#runs)
+    return async function* (chat, signal) {
+      yield* new AssistantLoop(plan, config, runner, model, await toolsFor(chat.tools), signal).run(chat)
+    }
   }
 
-  modelOf(name: string): string | undefined {
-    return this.#all.get(name)?.model
-  }
-
-  /** Only if every one of its tool servers is known, and says so. */
-  mayUseCloud(name: string): boolean {
-    const known = this.servers.all()
-    return serverNames(this.#get(name)).every((server) => {
-      const named = known.filter((each) => each.name === server)
-      return named.length > 0 && named.every(({ cloud }) => cloud)
-    })
-  }
-
-  serversOf(name: string, caller: Caller): string[] {
-    return serverNames(this.#get(name)).filter((server) => this.access.mayUseTools(caller, server))
-  }
-
-  /** The tools that this caller gets from an assistant. `taken` are the caller's own. */
-  async toolsOf(name: string, caller: Caller, taken: Tool[] = []): Promise<Offered[]> {
-    const config = this.#get(name)
-    const granted = this.serversOf(name, caller)
-    await this.servers.ready(granted)
-    const found = granted.map((server) => {
-      const each = this.servers.find(server)
+  /** The tools that a caller gets from an assistant. `taken` are the caller's own. */
+  async toolsOf(
+    plan: Pick<AssistantPlan, 'name' | 'assistant' | 'mayUseTools'>,
+    taken: Tool[] = [],
+  ): Promise<Offered[]> {
+    const selectors = plan.assistant?.tools ?? []
+    const granted = [...new Set(selectors.map(serverOf))].filter((server) => plan.mayUseTools(server))
+    await this.#servers.ready(granted)
+    const found = granted.map((name) => {
+      const server = this.#servers.find(name)
       // With its tools missing in silence, a model would make its answers up.
-      if (each && (each.online || each.tools.length)) return each
-      throw new Fault('tool_unavailable', `${name} needs the tool server ${server}, which is not running.`)
+      if (server && (server.online || server.tools.length)) return server
+      throw new Fault('tool_unavailable', `${plan.name} needs the tool server ${name}, which is not running.`)
     })
-    return offer(found, config.tools, this.#config.approvals.rules, taken)
-  }
-
-  backend(name: string, options: TurnOptions): Backend {
-    return (chat, signal) => this.#answer(name, options, chat, signal)
-  }
-
-  async *#answer(name: string, options: TurnOptions, chat: Chat, signal: AbortSignal) {
-    const turn = new Turn(this, name, this.#get(name), options)
-    yield* turn.run(chat, await this.toolsOf(name, options.caller, chat.tools), signal)
-  }
-
-  #get(name: string): AssistantConfig {
-    const config = this.#all.get(name)
-    if (!config) throw new Fault('model_not_found')
-    return config
+    return offer(found, selectors, this.#rules, taken)
   }
 }

@@ -1,68 +1,86 @@
-import type { Chat } from '../../../shared/chat.ts'
+import { type Chat, type Message, ownMessage, toolCall } from '../../../shared/chat.ts'
 import type { AssistantConfig } from '../../../shared/config/tools.ts'
 import {
   addUsage,
   type Backend,
   type CallEvent,
   type ChatEvent,
-  type FinishEvent,
-  type Report,
-  reportOf,
+  type FinishReason,
+  PROGRESS,
   type Usage,
 } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
-import type { Caller } from '../../access/index.ts'
-import { toolCall } from '../../api/dialects/common/history.ts'
-import { Ledger } from './call-log.ts'
+import { EMPTY_REPORT, foldReport } from '../../../shared/report.ts'
+import type { Approval } from '../../state/approvals.ts'
+import { CallLog } from './call-log.ts'
 import type { Offered } from './offer.ts'
-import { awaitingApproval, dressed, OUT_OF_ROUNDS, remindOfApprovals, sentBack, shrinkResults } from './prompt.ts'
-import { type Job, runRound } from './round.ts'
-import { Runner, type Workshop } from './runner.ts'
+import { awaitingApproval, OUT_OF_ROUNDS, sentBack, withApprovalReminder, withAssistantSettings } from './prompt.ts'
+import { runRound, type ServerCall } from './round.ts'
+import type { ToolRunner } from './runner.ts'
 
-export interface TurnOptions {
-  caller: Caller
-  origin: string
-  /** The client can answer approvals while it waits. */
-  interactive: boolean
-  turnMs: number
-  context?: number
-  model: Backend
-  /** Begins in the cloud. Unset if this turn must stay home. */
-  cloud?: Backend
-}
-
-interface Reply {
+/** What the model wrote in one round. */
+interface RoundOutput {
   text: string
   /** Its text was kept from the caller, since it may claim what is not so. */
   held: boolean
   calls: CallEvent[]
-  finish?: FinishEvent
+  reason: FinishReason
 }
 
-/** One answer of an assistant, through all its rounds of tool calls. */
-export class Turn {
-  readonly #workshop: Workshop
-  readonly #name: string
-  readonly #config: AssistantConfig
-  readonly #options: TurnOptions
-  readonly #ledger: Ledger
-  readonly #report: Report = { route: 'local', reason: null, repairs: [], shed: 0 }
-  #usage: Usage = { prompt: 0, completion: 0 }
-  #deadline: number
-  #spoke = false
+/** What follows a round's output. */
+type Step =
+  | { name: 'run_tools'; calls: ServerCall[] }
+  /** The model stopped with work still missing, and is told to do it. */
+  | { name: 'send_back'; missing: string }
+  | { name: 'finish'; missing?: string }
 
-  constructor(workshop: Workshop, name: string, config: AssistantConfig, options: TurnOptions) {
-    this.#workshop = workshop
-    this.#name = name
+const NO_OUTPUT: RoundOutput = { text: '', held: false, calls: [], reason: 'stop' }
+/** After this many rounds that ran nothing new, the model has to answer in words. */
+const MAX_IDLE_ROUNDS = 2
+
+/** One answer of an assistant, through all its rounds of tool calls. */
+export class AssistantLoop {
+  readonly #plan: { origin: string; interactive: boolean }
+  readonly #config: AssistantConfig
+  readonly #runner: ToolRunner
+  readonly #model: Backend
+  readonly #offered: Offered[]
+  readonly #signal: AbortSignal
+  readonly #log: CallLog
+  /** What the rounds so far have added to the conversation. */
+  readonly #added: Message[] = []
+  #report = EMPTY_REPORT
+  #usage: Usage = { prompt: 0, completion: 0 }
+  /** Moved on by each wait for a person, which is not the model's time. */
+  #startedAt = performance.now()
+  #roundsLeft: number
+  #idleRounds = 0
+  #sendBacksLeft: number
+  #hasWritten = false
+
+  constructor(
+    plan: { origin: string; interactive: boolean },
+    config: AssistantConfig,
+    runner: ToolRunner,
+    model: Backend,
+    offered: Offered[],
+    signal: AbortSignal,
+  ) {
+    this.#plan = plan
     this.#config = config
-    this.#options = options
-    this.#ledger = new Ledger(config.done)
-    this.#deadline = performance.now() + options.turnMs
+    this.#runner = runner
+    this.#model = model
+    this.#offered = offered
+    this.#signal = signal
+    this.#log = new CallLog(config.done)
+    this.#roundsLeft = config.maxRounds
+    this.#sendBacksLeft = config.done ? 2 : 1
   }
 
-  async *run(asked: Chat, offered: Offered[], signal: AbortSignal): AsyncGenerator<ChatEvent[]> {
+  async *run(asked: Chat): AsyncGenerator<ChatEvent[]> {
+    const settled = withAssistantSettings(asked, this.#config, this.#offered)
     try {
-      yield* this.#rounds(asked, offered, signal)
+      yield* this.#rounds(withApprovalReminder(settled, this.#runner.unusedApprovals(), this.#offered))
     } catch (error) {
       // The person has to hear of it even if the machine that would have said so is the one that was lost.
       if (!this.#doubts.length) throw error
@@ -71,105 +89,108 @@ export class Turn {
     }
   }
 
+  async *#rounds(opening: Chat): AsyncGenerator<ChatEvent[]> {
+    for (;;) {
+      const chat = this.#nextChat(opening)
+      const output = yield* this.#ask(chat)
+      const step = this.#stepAfter(output, chat)
+      if (step.name === 'finish') return yield this.#finish(chat, output, step.missing)
+      if (step.name === 'send_back') this.#sendBack(output, step.missing)
+      else {
+        const awaited = yield* this.#runTools(output, step.calls)
+        if (awaited) return yield this.#ending(chat, NO_OUTPUT, [awaitingApproval(awaited, this.#plan.origin)])
+      }
+    }
+  }
+
+  /** The caller's own `toolChoice` is about the first round alone. */
+  #nextChat(opening: Chat): Chat {
+    if (!this.#added.length) return opening
+    return {
+      ...opening,
+      messages: [...opening.messages, ...this.#added],
+      toolChoice: this.#roundsLeft ? undefined : 'none',
+      spentMs: performance.now() - this.#startedAt,
+    }
+  }
+
+  async *#ask(chat: Chat): AsyncGenerator<ChatEvent[], RoundOutput> {
+    const output = { text: '', held: this.#log.missing !== undefined, calls: [] as CallEvent[] }
+    let reason: FinishReason | undefined
+    for await (const batch of this.#model(chat, this.#signal)) {
+      const shown: ChatEvent[] = []
+      for (const event of batch) {
+        if (event.type === 'call') output.calls.push(event)
+        else if (event.type === 'text') {
+          if (!output.held) shown.push(output.text ? event : this.#paragraph(event.text))
+          output.text += event.text
+        } else if (event.type === 'finish') {
+          reason = event.reason
+          this.#report = foldReport(this.#report, event.report)
+          this.#usage = addUsage(this.#usage, event.usage)
+        } else shown.push(event)
+      }
+      yield shown.length ? shown : [PROGRESS]
+    }
+    if (!reason) throw new Fault('incomplete')
+    return { ...output, reason }
+  }
+
+  #stepAfter(output: RoundOutput, { toolChoice }: Chat): Step {
+    const calls = output.calls.flatMap((call) => {
+      const tool = this.#offered.find(({ name }) => name === call.name)
+      return tool ? [{ call, tool }] : []
+    })
+    if (calls.length && this.#roundsLeft) return { name: 'run_tools', calls }
+    // Calls that are left are for the client's own tools, and the work goes on there.
+    const missing = output.calls.length ? undefined : this.#log.missing
+    const mayCall = this.#roundsLeft > 0 && this.#offered.length > 0 && toolChoice !== 'none'
+    const mayRedo = mayCall && this.#sendBacksLeft > 0 && !this.#log.wasRefused && !this.#log.uncertain.length
+    return missing && mayRedo ? { name: 'send_back', missing } : { name: 'finish', missing }
+  }
+
+  /** Returns the approval that the answer has to stop for, if there is one. */
+  async *#runTools({ text }: RoundOutput, calls: ServerCall[]): AsyncGenerator<ChatEvent[], Approval | undefined> {
+    const context = { runner: this.#runner, log: this.#log, interactive: this.#plan.interactive, signal: this.#signal }
+    const round = yield* runRound(calls, context)
+    if (round.awaited) return round.awaited
+    const made = calls.map(({ call }) => toolCall(call.id, call.name, call.arguments))
+    this.#added.push({ role: 'assistant', content: text, tool_calls: made }, ...round.results)
+    this.#startedAt += round.waitedMs
+    if (round.idle) this.#idleRounds++
+    this.#roundsLeft = this.#idleRounds < MAX_IDLE_ROUNDS ? this.#roundsLeft - 1 : 0
+    if (!this.#roundsLeft) this.#added.push(OUT_OF_ROUNDS)
+    return undefined
+  }
+
+  #sendBack({ text }: RoundOutput, missing: string): void {
+    this.#sendBacksLeft--
+    this.#added.push(ownMessage('assistant', text), sentBack(missing))
+    this.#report = foldReport(this.#report, { repairs: ['sent_back'] })
+  }
+
+  #finish(chat: Chat, output: RoundOutput, missing?: string): ChatEvent[] {
+    const ending = this.#ending(chat, output, [...this.#doubts, ...(missing ? [`This is not done: ${missing}.`] : [])])
+    if (!output.calls.length) this.#runner.answered()
+    return ending
+  }
+
   get #doubts(): string[] {
-    return this.#ledger.uncertain.map(
+    return this.#log.uncertain.map(
       (tool) => `It is not known whether ${tool} took effect. Please check before you ask again.`,
     )
   }
 
-  async *#rounds(asked: Chat, offered: Offered[], signal: AbortSignal): AsyncGenerator<ChatEvent[]> {
-    const { caller, interactive, origin, context } = this.#options
-    const { approvals, runs } = this.#workshop
-    const ledger = this.#ledger
-    const runner = new Runner(this.#workshop, caller, this.#name, this.#config)
-    const chat = dressed(asked, this.#config, offered)
-    const { messages } = chat
-    const approved = approvals.of(caller).filter(({ state, assistant }) => state === 'once' && assistant === this.#name)
-    remindOfApprovals(messages, approved, offered)
-    let roundsLeft = this.#config.maxRounds
-    let sendBacks = this.#config.done ? 2 : 1
-
-    for (let idleRounds = 0; ; chat.toolChoice = roundsLeft ? undefined : 'none') {
-      const reply = yield* this.#ask({ ...chat, messages: [...messages] }, signal)
-      const jobs = reply.calls.flatMap((call): Job[] => {
-        const tool = offered.find(({ name }) => name === call.name)
-        return tool ? [{ call, tool }] : []
-      })
-      if (jobs.length && roundsLeft) {
-        const round = yield* runRound(jobs, { runner, ledger, approvals, interactive, signal })
-        if (round.awaited)
-          return yield this.#ending(chat, { text: '', held: false, calls: [] }, [
-            awaitingApproval(round.awaited, origin),
-          ])
-        const calls = jobs.map(({ call }) => toolCall(call.id, call.name, call.arguments))
-        const latest = messages.push({ role: 'assistant', content: reply.text, tool_calls: calls })
-        messages.push(...round.results)
-        this.#report.shed += shrinkResults(chat, latest, context)
-        this.#deadline += round.waitedMs
-        roundsLeft = round.idle && ++idleRounds > 1 ? 0 : roundsLeft - 1
-        if (!roundsLeft) messages.push(OUT_OF_ROUNDS)
-        continue
-      }
-      // Calls that are left are for the client's own tools, and the turn goes on there.
-      const missing = reply.calls.length ? undefined : ledger.missing
-      const mayRedo =
-        roundsLeft && offered.length && chat.toolChoice !== 'none' && !ledger.wasRefused && !ledger.uncertain.length
-      if (missing && mayRedo && sendBacks-- > 0) {
-        messages.push({ role: 'assistant', content: reply.text }, sentBack(missing))
-        this.#report.repairs.push('sent_back')
-        continue
-      }
-      const notices = this.#doubts
-      if (missing) notices.push(`This is not done: ${missing}.`)
-      const ending = this.#ending(chat, reply, notices)
-      if (!reply.calls.length) runs.close(caller.identity, this.#name)
-      return yield ending
-    }
-  }
-
-  async *#ask(chat: Chat, signal: AbortSignal): AsyncGenerator<ChatEvent[], Reply> {
-    const { model, cloud } = this.#options
-    const backend = cloud && performance.now() > this.#deadline ? cloud : model
-    const reply: Reply = { text: '', held: this.#ledger.missing !== undefined, calls: [] }
-    for await (const batch of backend(chat, signal)) {
-      const out: ChatEvent[] = []
-      for (const event of batch) {
-        if (event.type === 'call') reply.calls.push(event)
-        else if (event.type === 'finish') reply.finish = event
-        else if (event.type !== 'text') out.push(event)
-        else {
-          if (!reply.held) out.push(reply.text ? event : this.#paragraph(event.text))
-          reply.text += event.text
-        }
-      }
-      yield out.length ? out : [{ type: 'progress' }]
-    }
-    if (!reply.finish) throw new Fault('incomplete')
-    this.#note(reply.finish)
-    return reply
-  }
-
-  /** If any round left the house, the answer says so. */
-  #note(finish: FinishEvent): void {
-    const { route, reason, repairs, shed } = reportOf(finish)
-    const report = this.#report
-    if (route === 'cloud' || (reason && report.route === 'local')) Object.assign(report, { route, reason })
-    report.repairs.push(...repairs)
-    report.shed = Math.max(report.shed, shed)
-    this.#usage = addUsage(this.#usage, finish.usage)
-  }
-
   #paragraph(text: string): ChatEvent {
-    const gap = this.#spoke ? '\n\n' : ''
-    this.#spoke = true
+    const gap = this.#hasWritten ? '\n\n' : ''
+    this.#hasWritten = true
     return { type: 'text', text: gap + text }
   }
 
-  #ending({ format }: Chat, { text, held, calls, finish }: Reply, notices: string[]): ChatEvent[] {
+  #ending({ format }: Chat, { text, held, calls, reason }: RoundOutput, notices: string[]): ChatEvent[] {
     // JSON has no place for a notice, and must not pass for success.
     if (format && notices.length) throw new Fault('unfinished', notices.join(' '))
     const paragraphs = [...(held && text ? [text] : []), ...notices].map((each) => this.#paragraph(each))
-    const report = { ...this.#report, repairs: [...new Set(this.#report.repairs)] }
-    return [...paragraphs, ...calls, { type: 'finish', reason: finish?.reason ?? 'stop', usage: this.#usage, report }]
+    return [...paragraphs, ...calls, { type: 'finish', reason, usage: this.#usage, report: this.#report }]
   }
 }

@@ -1,18 +1,16 @@
 import type { Tool } from '../../../shared/chat.ts'
 import type { ApprovalsConfig } from '../../../shared/config/tools.ts'
 import type { ToolInfo } from '../../../shared/inventory.ts'
-import type { Server } from '../../upstreams/tool-servers.ts'
+import type { KnownServer } from '../../upstreams/tool-servers.ts'
 
-/** A server's tool, as one turn offers it to the model. */
+/** A server's tool, as it is offered to the model. */
 export interface Offered {
   /** The name that the model uses. */
   name: string
-  server: Server
+  server: KnownServer
   info: ToolInfo
   rule: 'allow' | 'ask'
 }
-
-export const serverOf = (selector: string) => selector.split('/')[0] ?? ''
 
 export function matches(glob: string, name: string): boolean {
   const pattern = glob.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')
@@ -33,7 +31,7 @@ function ruleFor(rules: ApprovalsConfig['rules'], server: string, { name, readOn
 
 /** `taken` are the caller's own tools. A tool keeps its plain name unless another has it too. */
 export function offer(
-  servers: Server[],
+  servers: KnownServer[],
   selectors: string[],
   rules: ApprovalsConfig['rules'],
   taken: Tool[],

@@ -1,16 +1,10 @@
-import { type Chat, type Message, textOf } from '../../../shared/chat.ts'
+import { type Chat, type Message, ownMessage, textOf } from '../../../shared/chat.ts'
 import type { AssistantConfig } from '../../../shared/config/tools.ts'
-import { cutResult } from '../../../shared/mcp/cut.ts'
-import { estimatePrompt } from '../../../shared/tokens.ts'
 import type { Approval } from '../../state/approvals.ts'
 import { asTool, type Offered } from './offer.ts'
 
-/** The share of the context beyond which older results shrink. */
-const FULL = 0.7
-const SHRUNK_CHARACTERS = 400
-
 /** The caller's chat with the assistant's prompt, tools and settings. What the caller set itself stays. */
-export function dressed(chat: Chat, config: AssistantConfig, offered: Offered[]): Chat {
+export function withAssistantSettings(chat: Chat, config: AssistantConfig, offered: Offered[]): Chat {
   const { system, temperature, topP, maxTokens, think, params } = config
   const [first, ...rest] = chat.messages
   const own = first?.role === 'system' ? [textOf(first)] : []
@@ -18,7 +12,7 @@ export function dressed(chat: Chat, config: AssistantConfig, offered: Offered[])
   const tools = [...(chat.tools ?? []), ...offered.map(asTool)]
   return {
     ...chat,
-    messages: system ? [opening, ...(own.length ? rest : chat.messages)] : [...chat.messages],
+    messages: system ? [opening, ...(own.length ? rest : chat.messages)] : chat.messages,
     tools: tools.length ? tools : undefined,
     maxTokens: chat.maxTokens ?? maxTokens,
     think: chat.think ?? think,
@@ -27,38 +21,24 @@ export function dressed(chat: Chat, config: AssistantConfig, offered: Offered[])
 }
 
 /** An approval matches only the same arguments, which a model that is asked again would rarely hit upon. */
-export function remindOfApprovals(messages: Message[], approved: Approval[], offered: Offered[]): void {
+export function withApprovalReminder(chat: Chat, approved: Approval[], offered: Offered[]): Chat {
   const calls = approved.flatMap((approval) => {
     const tool = offered.find(({ server, info }) => server.name === approval.server && info.name === approval.tool)
     return tool ? [`${tool.name} ${approval.arguments}`] : []
   })
-  const last = messages.at(-1)
-  if (!calls.length || last?.role !== 'user' || typeof last.content !== 'string') return
+  const last = chat.messages.at(-1)
+  if (!calls.length || last?.role !== 'user' || typeof last.content !== 'string') return chat
   const reminder = `(I have approved this call. If it belongs to this request, make it now, exactly so:\n${calls.join('\n')})`
-  messages[messages.length - 1] = { ...last, content: `${last.content}\n\n${reminder}` }
+  return { ...chat, messages: chat.messages.with(-1, { ...last, content: `${last.content}\n\n${reminder}` }) }
 }
 
-/** Cuts results before `latest` down, oldest first, while the context is nearly full. Returns how many. */
-export function shrinkResults(chat: Chat, latest: number, context = Infinity): number {
-  let count = 0
-  for (const [index, message] of chat.messages.slice(0, latest).entries()) {
-    if (message.role !== 'tool' || textOf(message).length < 2 * SHRUNK_CHARACTERS) continue
-    if (estimatePrompt(chat) < context * FULL) break
-    chat.messages[index] = { ...message, content: cutResult(textOf(message), SHRUNK_CHARACTERS) }
-    count++
-  }
-  return count
-}
+export const OUT_OF_ROUNDS = ownMessage(
+  'user',
+  'No more tools can be used. Now answer my request from the results above.',
+)
 
-export const OUT_OF_ROUNDS: Message = {
-  role: 'user',
-  content: 'No more tools can be used. Now answer my request from the results above.',
-}
-
-export const sentBack = (missing: string): Message => ({
-  role: 'user',
-  content: `You are not finished: ${missing}. Do that now with the tools. If you can't, say so plainly.`,
-})
+export const sentBack = (missing: string) =>
+  ownMessage('user', `You are not finished: ${missing}. Do that now with the tools. If you can't, say so plainly.`)
 
 /** A fence longer than any backticks inside, so that arguments stay text in a Markdown view. */
 export function awaitingApproval({ id, tool, arguments: text }: Approval, origin: string): string {

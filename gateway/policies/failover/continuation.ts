@@ -1,4 +1,4 @@
-import type { Chat } from '../../../shared/chat.ts'
+import { type Chat, ownMessage } from '../../../shared/chat.ts'
 import { append, type Backend, type ChatEvent, PROGRESS } from '../../../shared/events.ts'
 import { estimateText } from '../../../shared/tokens.ts'
 
@@ -12,12 +12,12 @@ const MAX_OVERLAP = 400
 /** Finishes an answer of which the caller already has `said`. */
 export function continuing(backend: Backend, said: string): Backend {
   return async function* (chat, signal) {
-    const seam = new Seam(said)
+    const filter = new RepeatFilter(said)
     for await (const batch of backend(askToContinue(chat, said), signal)) {
       const events: ChatEvent[] = []
       for (const event of batch) {
         const ending = event.type === 'call' || event.type === 'finish'
-        const text = event.type === 'text' ? seam.add(event.text) : ending ? seam.end() : ''
+        const text = event.type === 'text' ? filter.add(event.text) : ending ? filter.end() : ''
         if (text) append(events, { type: 'text', text })
         if (event.type === 'finish') {
           const completion = event.usage.completion + estimateText(said)
@@ -32,7 +32,7 @@ export function continuing(backend: Backend, said: string): Backend {
 function askToContinue(chat: Chat, said: string): Chat {
   return {
     ...chat,
-    messages: [...chat.messages, { role: 'assistant', content: said }, { role: 'user', content: GO_ON }],
+    messages: [...chat.messages, ownMessage('assistant', said), ownMessage('user', GO_ON)],
     // The rest of a formatted answer does not have that format by itself.
     format: undefined,
     maxTokens: chat.maxTokens && Math.max(1, chat.maxTokens - estimateText(said)),
@@ -40,7 +40,7 @@ function askToContinue(chat: Chat, said: string): Chat {
 }
 
 /** Removes what a continuation repeats: the whole answer from its start, or its last words. */
-export class Seam {
+export class RepeatFilter {
   readonly #said: string
   readonly #tail: string
   #held = ''

@@ -1,44 +1,64 @@
-import type { Message } from '../../../shared/chat.ts'
-import { estimateMessage } from '../../../shared/tokens.ts'
+// The one place where a prompt is made to fit a context.
+import { isFromPerson, isOwnMessage, type Message, textOf } from '../../../shared/chat.ts'
+import { cutResult } from '../../../shared/mcp/cut.ts'
+import { estimateMessage, estimateText } from '../../../shared/tokens.ts'
 
+const SHORTENED_CHARACTERS = 400
 const EMPTIED = '[This result was removed to save space.]'
 
 export interface Shed {
   messages: Message[]
-  /** How many messages were left out or emptied. */
+  /** How many messages were left out or shortened. */
   count: number
   tokens: number
 }
 
 /**
- * Frees about `tokens`: first old tool results, then old turns, each from the oldest on.
- * System messages, the latest question and the latest round of results always stay.
+ * Frees about `tokens`, going from the oldest message on, in four steps: it shortens old tool results, empties them,
+ * leaves old exchanges out, and keeps only the end of an answer that we quote back to the model.
+ * System messages, the person's latest question and the latest round of results always stay.
  */
 export function shed(messages: Message[], tokens: number): Shed {
   const kept: (Message | undefined)[] = [...messages]
   let freed = 0
-  const lastRound = messages.findLastIndex(({ role }) => role === 'assistant')
-  for (const [index, message] of messages.entries()) {
-    if (freed >= tokens || index >= lastRound) break
-    if (message.role !== 'tool') continue
-    const emptied = { ...message, content: EMPTIED }
-    const saving = estimateMessage(message) - estimateMessage(emptied)
-    if (saving <= 0) continue
-    kept[index] = emptied
+
+  function replace(index: number, content: string): void {
+    const message = kept[index]
+    const saving = message ? estimateMessage(message) - estimateMessage({ ...message, content }) : 0
+    if (!message || saving <= 0) return
+    kept[index] = { ...message, content }
     freed += saving
   }
-  const question = messages.findLastIndex(startsTurn)
+
+  const lastRound = messages.findLastIndex((message) => message.role === 'assistant' && !isOwnMessage(message))
+  for (const shorten of [(text: string) => cutResult(text, SHORTENED_CHARACTERS), () => EMPTIED])
+    for (const [index, message] of messages.entries())
+      if (freed < tokens && index < lastRound && message.role === 'tool') replace(index, shorten(textOf(message)))
+
+  const question = messages.findLastIndex(startsExchange)
   for (const [index, message] of kept.entries()) {
-    // Only whole turns go, so that no call loses its result.
-    if (index >= question || !message || (freed >= tokens && (!index || startsTurn(message, index, messages)))) break
+    // Only whole exchanges go, so that no call loses its result.
+    if (index >= question || !message || (freed >= tokens && (!index || startsExchange(message, index, messages))))
+      break
     if (message.role === 'system') continue
     kept[index] = undefined
     freed += estimateMessage(message)
   }
+
+  for (const [index, message] of messages.entries())
+    if (freed < tokens && message.role === 'assistant' && isOwnMessage(message))
+      replace(index, endOf(textOf(message), tokens - freed))
+
   const count = kept.filter((message, index) => message !== messages[index]).length
   return { messages: kept.filter((message) => message !== undefined), count, tokens: freed }
 }
 
-/** A user message straight after results is a tool's image or a remark on the same turn. */
-const startsTurn = ({ role }: Message, index: number, all: Message[]) =>
-  role === 'user' && all[index - 1]?.role !== 'tool'
+/** A user message straight after results is a tool's image or a remark on the same exchange. */
+const startsExchange = (message: Message, index: number, all: Message[]) =>
+  isFromPerson(message) && all[index - 1]?.role !== 'tool'
+
+/** The text without about its first `tokens`. */
+function endOf(text: string, tokens: number): string {
+  const length = Math.max(SHORTENED_CHARACTERS, Math.floor(text.length * (1 - tokens / estimateText(text))))
+  return length < text.length ? `…${text.slice(-length).toWellFormed()}` : text
+}

@@ -1,20 +1,9 @@
 // Under a grammar the whole reply is one JSON object: {"call": ...}, {"several": [...]}, or {"answer": ...} to decline.
 // A single call has a form of its own because a tiny model, once inside a list, goes on to call every tool it has.
-import type { ChatSettings, JsonSchema } from '../../../shared/chat.ts'
-import { tryParse } from '../../../shared/json.ts'
-import { schemaOf } from '../guard/calls.ts'
-import { Cursor } from '../guard/text/cursor.ts'
-import type { WrittenCall } from '../guard/text/forms/form.ts'
-import { jsonForm } from '../guard/text/forms/json.ts'
-import type { Toolbox, ToolSpec } from '../guard/toolbox.ts'
-import { inlined } from './schemas.ts'
+import type { ChatSettings, JsonSchema, ToolSpec } from '../../../shared/chat.ts'
+import { inlined, schemaOf } from './schemas.ts'
 
 const MOST_CALLS = 8
-const CALLS_START = /^\s*\{\s*"(call|several)"\s*:\s*/
-const ANSWER_START = /^\s*\{\s*"answer"\s*:\s*"/
-const LONGEST_START = 64
-/** Whole characters of a JSON string. Half of a surrogate pair waits for the other. */
-const STRING_PART = /^(?:[^"\\]+|\\u[dD][89abAB]\w\w\\u\w{4}|\\u(?![dD][89abAB])\w{4}|\\[^u])*/
 
 const holding = (properties: JsonSchema): JsonSchema => ({
   type: 'object',
@@ -37,37 +26,4 @@ export function envelopeFormat(
     mayDecline && holding({ answer: { type: 'string' } }),
   ]
   return { type: 'schema', name: 'reply', schema: { anyOf: forms.filter(Boolean) } }
-}
-
-/** Empty if the calls are broken or cut off, and undefined if this is no envelope of calls. */
-export function callsInEnvelope(text: string, tools: Toolbox): WrittenCall[] | undefined {
-  const start = CALLS_START.exec(text)?.[0]
-  const cursor = new Cursor(text, start?.length)
-  return start === undefined ? undefined : (cursor.attempt(() => jsonForm(cursor, tools, true)) ?? [])
-}
-
-/** Streams the text of {"answer": "..."}, and keeps any other envelope whole. */
-export class EnvelopeReader {
-  #held = ''
-  #state: 'opening' | 'answer' | 'answered' | 'other' = 'opening'
-
-  /** What was not an answer. */
-  get rest(): string {
-    return this.#state === 'answer' || this.#state === 'answered' ? '' : this.#held
-  }
-
-  feed(piece: string): string {
-    this.#held += piece
-    if (this.#state === 'opening') {
-      const start = ANSWER_START.exec(this.#held.slice(0, LONGEST_START))?.[0]
-      if (start) this.#state = 'answer'
-      else if (this.#held.length > LONGEST_START) this.#state = 'other'
-      this.#held = this.#held.slice(start?.length)
-    }
-    if (this.#state !== 'answer') return ''
-    const part = STRING_PART.exec(this.#held)?.[0] ?? ''
-    this.#held = this.#held.slice(part.length)
-    if (this.#held.startsWith('"')) this.#state = 'answered'
-    return String(tryParse(`"${part}"`) ?? part)
-  }
 }

@@ -1,9 +1,7 @@
-import type { Chat, Message } from '../../../shared/chat.ts'
+import { type Chat, type Message, ownMessage, type ToolCall, type ToolSpec } from '../../../shared/chat.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { Abilities } from '../../../shared/inventory.ts'
 import { estimatePrompt } from '../../../shared/tokens.ts'
-import type { Complaint } from '../guard/complaint.ts'
-import type { ToolSpec } from '../guard/toolbox.ts'
 import { shed } from './context.ts'
 import { envelopeFormat } from './envelope.ts'
 import { type CallStyle, howToReply, toolGuide, withInstruction, withoutToolRole, writeCalls } from './prompted.ts'
@@ -14,7 +12,20 @@ const ANSWER_ROOM = 1024
 const SURELY_TOO_LONG = 1.3
 const LONGEST_QUOTE = 2000
 
-export interface Request {
+/** What a model is told when it is asked again. */
+export interface Correction {
+  /** What the next reply is to be. Calls may still be declined, unless `tool_choice` forbids it. */
+  wants: 'calls' | 'text' | 'format' | 'anything'
+  ask: string
+  /** What it wrote, to be shown back to it. */
+  said?: string
+  calls?: ToolCall['function'][]
+  /** Where it is known which tools are to be called, and how many times. */
+  tools?: ToolSpec[]
+  count?: number
+}
+
+export interface FittedChat {
   chat: Chat
   /** The reply will be an envelope. */
   enveloped: boolean
@@ -22,7 +33,7 @@ export interface Request {
 
 /** Turns the caller's chat into what one model can take, for each try. */
 export class Fitting {
-  /** Messages left out or emptied in the latest request. */
+  /** Messages left out or shortened in the latest request. */
   shed = 0
   readonly repairs = new Set<string>()
   readonly #chat: Chat
@@ -54,8 +65,8 @@ export class Fitting {
     return typeof toolChoice === 'object' ? all.filter(({ name }) => name === toolChoice.name) : all
   }
 
-  request(complaint?: Complaint): Request {
-    const request = this.#shaped(this.#chat.messages, complaint)
+  request(correction?: Correction): FittedChat {
+    const request = this.#shaped(this.#chat.messages, correction)
     const { context } = this.#abilities
     if (!context && !this.#squeeze) return request
     const estimate = estimatePrompt(request.chat)
@@ -72,7 +83,7 @@ export class Fitting {
         'context_length_exceeded',
         `The prompt has about ${estimate - tokens} tokens that can't be left out, and the model's context is ${context}.`,
       )
-    return this.#shaped(messages, complaint)
+    return this.#shaped(messages, correction)
   }
 
   /** After the engine refused the prompt as too long. Returns whether there is more to leave out. */
@@ -89,15 +100,15 @@ export class Fitting {
     return isNews
   }
 
-  #shaped(history: Message[], complaint?: Complaint): Request {
+  #shaped(history: Message[], correction?: Correction): FittedChat {
     const { tools, toolChoice, parallelCalls, format, ...rest } = this.#chat
     const { grammar, toolRole, stripsConstraints } = this.#abilities
     const canConstrain = grammar && !this.#formatRefused
-    const callable = complaint?.wants === 'text' || complaint?.wants === 'format' ? [] : this.#callable
+    const callable = correction?.wants === 'text' || correction?.wants === 'format' ? [] : this.#callable
     // A grammar can forbid calls by itself, so there the prompt stays as it was in the rounds that allowed them.
     const described = callable.length || !canConstrain || format ? callable : (tools ?? []).map((tool) => tool.function)
     const guided = this.prompted && described.length > 0
-    const insists = complaint?.wants === 'calls'
+    const insists = correction?.wants === 'calls'
     const enveloped = canConstrain && ((insists && callable.length > 0) || (guided && !format))
     const style: CallStyle = guided && canConstrain && !format ? 'envelope' : 'tags'
 
@@ -115,20 +126,20 @@ export class Fitting {
     }
     // A grammar for the answer would leave no room for a call.
     const sendsFormat = !this.#formatRefused && !(grammar && callable.length)
-    if (format && (!sendsFormat || complaint?.wants === 'format')) {
+    if (format && (!sendsFormat || correction?.wants === 'format')) {
       const schema =
         format.type === 'schema' ? ` that fits this schema: ${JSON.stringify(inlined(format.schema))}` : '.'
       messages = withInstruction(messages, `Your final answer must be nothing but JSON${schema}`)
     }
-    if (complaint)
-      messages = [...messages, ...this.#followUp(complaint, enveloped ? 'envelope' : style, enveloped || guided)]
+    if (correction)
+      messages = [...messages, ...this.#followUp(correction, enveloped ? 'envelope' : style, enveloped || guided)]
 
     const chat: Chat = { ...rest, messages, format: sendsFormat ? format : undefined }
     if (enveloped) {
-      const count = parallelCalls === false ? 1 : complaint?.count
-      chat.format = envelopeFormat(complaint?.tools ?? callable, { count, mayDecline: this.#mayDecline })
+      const count = parallelCalls === false ? 1 : correction?.count
+      chat.format = envelopeFormat(correction?.tools ?? callable, { count, mayDecline: this.#mayDecline })
     }
-    if (tools && !this.prompted && (callable.length || !complaint)) {
+    if (tools && !this.prompted && (callable.length || !correction)) {
       chat.tools = stripsConstraints ? tools.map(restatedTool) : tools
       // With a grammar of ours the engine's own must stay off. The tools stay, so that the prompt's start is the same.
       chat.toolChoice = enveloped ? undefined : toolChoice
@@ -138,13 +149,10 @@ export class Fitting {
   }
 
   /** In plain roles, which every template shows and which take arguments that are not JSON. */
-  #followUp({ said, calls, ask, wants }: Complaint, style: CallStyle, explainsStyle: boolean): Message[] {
+  #followUp({ said, calls, ask, wants }: Correction, style: CallStyle, explainsStyle: boolean): Message[] {
     const written = calls?.length ? writeCalls(calls, style) : ''
     const quote = `${said ?? ''}\n${written}`.trim().slice(0, LONGEST_QUOTE).toWellFormed()
     const how = explainsStyle && wants === 'calls' ? `\n${howToReply(style, this.#mayDecline)}` : ''
-    return [
-      { role: 'assistant', content: quote || '(no reply)' },
-      { role: 'user', content: ask + how },
-    ]
+    return [ownMessage('assistant', quote || '(no reply)'), ownMessage('user', ask + how)]
   }
 }

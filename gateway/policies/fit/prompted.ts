@@ -1,8 +1,6 @@
 // Tools and their results as plain messages, for models whose templates have no place for them.
-import { type Message, type ToolCall, textOf } from '../../../shared/chat.ts'
-import { schemaOf } from '../guard/calls.ts'
-import type { ToolSpec } from '../guard/toolbox.ts'
-import { inlined } from './schemas.ts'
+import { type Message, type ToolCall, type ToolSpec, textOf } from '../../../shared/chat.ts'
+import { inlined, schemaOf } from './schemas.ts'
 
 /** How the model is told to write calls: in tags, or as the object that a grammar holds it to. */
 export type CallStyle = 'tags' | 'envelope'

@@ -1,10 +1,19 @@
-import type { JsonSchema, Tool } from '../../../shared/chat.ts'
+import type { JsonSchema, Tool, ToolSpec } from '../../../shared/chat.ts'
 import { CONSTRAINTS, constraintsOf } from '../../../shared/schema/describe.ts'
 import { flattened, mapChildren } from '../../../shared/schema/walk.ts'
 
 /** Inlining can make a small schema huge, and a recursive one endless. */
 const MAX_REFERENCES = 200
 const MAX_RECURSION = 2
+const objectSchemas = new WeakMap<ToolSpec, JsonSchema>()
+
+/** Arguments are an object even where the schema leaves that out. */
+export function schemaOf(tool: ToolSpec): JsonSchema {
+  if (tool.parameters?.type === 'object') return tool.parameters
+  const schema = objectSchemas.get(tool) ?? { ...tool.parameters, type: 'object' }
+  objectSchemas.set(tool, schema)
+  return schema
+}
 
 /** The schema without references, which engines and small models can't follow. */
 export function inlined(root: JsonSchema): JsonSchema {

@@ -1,11 +1,12 @@
-import { type JsonSchema, newId } from '../../../shared/chat.ts'
+import { newId, type ToolSpec } from '../../../shared/chat.ts'
 import type { CallEvent } from '../../../shared/events.ts'
 import { isObject, tryParse } from '../../../shared/json.ts'
-import type { Conversation } from './history.ts'
+import { schemaOf } from '../fit/schemas.ts'
+import type { History } from './history.ts'
 import { fitted, withUsersScript } from './repair/fitted.ts'
 import type { WrittenCall } from './text/forms/form.ts'
 import { literalsIn } from './text/literal.ts'
-import type { Toolbox, ToolSpec } from './toolbox.ts'
+import type { Toolbox } from './toolbox.ts'
 
 export interface CheckedCall {
   call: CallEvent
@@ -17,15 +18,6 @@ export interface CheckedCall {
 }
 
 const MOST_NAMES_SHOWN = 40
-const objectSchemas = new WeakMap<ToolSpec, JsonSchema>()
-
-/** Arguments are an object even where the schema leaves that out. */
-export function schemaOf(tool: ToolSpec): JsonSchema {
-  if (tool.parameters?.type === 'object') return tool.parameters
-  const schema = objectSchemas.get(tool) ?? { ...tool.parameters, type: 'object' }
-  objectSchemas.set(tool, schema)
-  return schema
-}
 
 export const asEvent = ({ name, input }: WrittenCall): CallEvent => ({
   type: 'call',
@@ -35,7 +27,7 @@ export const asEvent = ({ name, input }: WrittenCall): CallEvent => ({
 })
 
 /** More than one comes back where an engine ran several calls' arguments together. */
-export function checkCall(call: CallEvent, tools: Toolbox, conversation: Conversation, cutOff: boolean): CheckedCall[] {
+export function checkCall(call: CallEvent, tools: Toolbox, history: History, cutOff: boolean): CheckedCall[] {
   const tool = tools.find(call.name)
   if (!tool) {
     const names = tools.all.slice(0, MOST_NAMES_SHOWN).map(({ name }) => name)
@@ -52,11 +44,11 @@ export function checkCall(call: CallEvent, tools: Toolbox, conversation: Convers
     return [{ call, tool, repairs: [], problem: `the arguments of ${tool.name} are cut off or not valid JSON` }]
   const schema = schemaOf(tool)
   return texts.map((text, index) => {
-    const result = fitted(text, schema, conversation, tool.name)
+    const result = fitted(text, schema, history, tool.name)
     const own = { ...call, id: index ? newId('call_') : call.id, name: tool.name, arguments: text }
     if (result.problems)
       return { call: own, tool, repairs: [], problem: `in ${tool.name}, ${result.problems.join('; ')}` }
-    const restored = withUsersScript(result.json, schema, conversation)
+    const restored = withUsersScript(result.json, schema, history)
     const repairs = [...result.repairs]
     if (tool.name !== call.name) repairs.push('tool_name')
     if (text !== call.arguments) repairs.push('json_syntax')

@@ -1,21 +1,10 @@
-import type { ToolCall } from '../../../shared/chat.ts'
 import type { FaultCode } from '../../../shared/faults.ts'
-import type { ToolSpec } from './toolbox.ts'
+import type { Correction } from '../fit/fitting.ts'
 
 /** Why the model is asked again. */
-export interface Complaint {
-  /** What the next reply is to be. Calls may still be declined, unless `tool_choice` forbids it. */
-  wants: 'calls' | 'text' | 'format' | 'anything'
+export interface Complaint extends Correction {
   /** For the report. */
   code: string
-  /** What the model is told. */
-  ask: string
-  /** What it wrote, to be shown back to it. */
-  said?: string
-  calls?: ToolCall['function'][]
-  /** Where it is known which tools are to be called, and how many times. */
-  tools?: ToolSpec[]
-  count?: number
   /** For the caller, after the last try. Unset if the reply will do as it is. */
   failure?: { code: FaultCode; message: string }
 }

@@ -1,6 +1,6 @@
 import { append, type CallEvent, type ChatEvent, type FinishEvent } from '../../../shared/events.ts'
-import { callsInEnvelope, EnvelopeReader } from '../fit/envelope.ts'
-import type { Conversation } from './history.ts'
+import { callsInEnvelope, EnvelopeReader } from './envelope-reader.ts'
+import type { History } from './history.ts'
 import type { Rescue } from './text/intent.ts'
 import { ReasoningSplitter } from './text/reasoning.ts'
 import { Scanner } from './text/scanner.ts'
@@ -32,11 +32,11 @@ export class Draft {
   readonly #envelope?: EnvelopeReader
   readonly #scanner?: Scanner
 
-  constructor(tools: Toolbox, conversation: Conversation, options: DraftOptions) {
+  constructor(tools: Toolbox, history: History, options: DraftOptions) {
     this.options = options
     this.#tools = tools
     if (options.enveloped) this.#envelope = new EnvelopeReader()
-    if (tools.all.length) this.#scanner = new Scanner(tools, conversation)
+    if (tools.all.length) this.#scanner = new Scanner(tools, history)
   }
 
   /** Returns the events for the caller. */

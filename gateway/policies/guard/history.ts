@@ -1,4 +1,4 @@
-import { type Message, textOf } from '../../../shared/chat.ts'
+import { isFromPerson, isOwnMessage, type Message, textOf } from '../../../shared/chat.ts'
 
 /** How much of the latest text is searched. */
 const WINDOW = 50_000
@@ -15,7 +15,7 @@ function isCopied(source: string, original: string): boolean {
 }
 
 /** What the messages say about how to read the reply. Nothing is worked out until it is asked for. */
-export class Conversation {
+export class History {
   readonly #messages: Message[]
   readonly #texts = new Map<string, string>()
   #results?: string
@@ -83,7 +83,7 @@ export class Conversation {
   }
 
   get #question(): string {
-    const question = this.#messages.findLast(({ role }) => role === 'user')
+    const question = this.#messages.findLast(isFromPerson)
     return question ? textOf(question).slice(-WINDOW) : ''
   }
 
@@ -92,7 +92,7 @@ export class Conversation {
     const text =
       this.#texts.get(key) ??
       this.#messages
-        .filter((each) => each.role === role)
+        .filter((each) => each.role === role && !isOwnMessage(each))
         .map(textOf)
         .join('\n')
         .slice(-limit)

@@ -6,7 +6,7 @@ import { Fitting } from '../fit/fitting.ts'
 import { showsToolResults } from '../fit/tool-role.ts'
 import { type Complaint, unreadableCall } from './complaint.ts'
 import { Draft } from './draft.ts'
-import { Conversation } from './history.ts'
+import { History } from './history.ts'
 import { type Delivery, Judge, type Verdict } from './judge.ts'
 import { Toolbox } from './toolbox.ts'
 
@@ -35,7 +35,7 @@ class Guarded {
   readonly #chat: Chat
   readonly #signal: AbortSignal
   readonly #tools: Toolbox
-  readonly #conversation: Conversation
+  readonly #history: History
   readonly #fitting: Fitting
   readonly #repairs: string[] = []
   #usage?: Usage
@@ -49,12 +49,12 @@ class Guarded {
     this.#chat = chat
     this.#signal = signal
     this.#tools = new Toolbox(chat.tools)
-    this.#conversation = new Conversation(chat.messages)
+    this.#history = new History(chat.messages)
     this.#fitting = new Fitting(chat, target.abilities)
   }
 
   async *run(): AsyncGenerator<ChatEvent[]> {
-    const judge = new Judge(this.#chat, this.#tools, this.#conversation, this.#target.abilities)
+    const judge = new Judge(this.#chat, this.#tools, this.#history, this.#target.abilities)
     let last: Verdict = {}
     for (let retries = 0; ; ) {
       let draft: Draft | undefined
@@ -107,7 +107,7 @@ class Guarded {
   #newDraft(enveloped: boolean, complaint?: Complaint): Draft {
     const { format, toolChoice, think } = this.#chat
     const mustCall = toolChoice === 'required' || typeof toolChoice === 'object'
-    return new Draft(this.#tools, this.#conversation, {
+    return new Draft(this.#tools, this.#history, {
       streams: !complaint && !format && !mustCall,
       showsReasoning: !complaint || (think !== false && !this.#spoke),
       enveloped,

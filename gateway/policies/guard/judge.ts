@@ -5,7 +5,7 @@ import { canonical, parseExact, tryParse } from '../../../shared/json.ts'
 import { asEvent, type CheckedCall, checkCall } from './calls.ts'
 import * as complaints from './complaint.ts'
 import type { Draft } from './draft.ts'
-import type { Conversation } from './history.ts'
+import type { History } from './history.ts'
 import { withoutMadeUpIds } from './made-up.ts'
 import { checkAnswer } from './structured.ts'
 import type { Toolbox } from './toolbox.ts'
@@ -33,16 +33,16 @@ const identity = ({ call }: CheckedCall) =>
 export class Judge {
   readonly #chat: Chat
   readonly #tools: Toolbox
-  readonly #conversation: Conversation
+  readonly #history: History
   readonly #abilities: Abilities
   /** The calls of the last try, of which some were bad. */
   #earlier: CheckedCall[] = []
   #first: CheckedCall[] = []
 
-  constructor(chat: Chat, tools: Toolbox, conversation: Conversation, abilities: Abilities) {
+  constructor(chat: Chat, tools: Toolbox, history: History, abilities: Abilities) {
     this.#chat = chat
     this.#tools = tools
-    this.#conversation = conversation
+    this.#history = history
     this.#abilities = abilities
   }
 
@@ -68,7 +68,7 @@ export class Judge {
     // A finish reason other than "stop" already tells the caller that the answer is not whole.
     if (!format || finish?.reason === 'length' || finish?.reason === 'content_filter')
       return { delivery: { text: unsent, calls: [], repairs } }
-    const result = checkAnswer(unsent, format, this.#conversation)
+    const result = checkAnswer(unsent, format, this.#history)
     if (result.problems) return { complaint: complaints.badFormat(result.problems, unsent) }
     return { delivery: { text: result.json, calls: [], repairs: [...repairs, ...result.repairs] } }
   }
@@ -120,7 +120,7 @@ export class Judge {
   }
 
   #checked({ native, rescue, finish, options }: Draft): CheckedCall[] {
-    const check = (call: CallEvent, cutOff = false) => checkCall(call, this.#tools, this.#conversation, cutOff)
+    const check = (call: CallEvent, cutOff = false) => checkCall(call, this.#tools, this.#history, cutOff)
     const checked = native
       .slice(0, MAX_CALLS + 1)
       .flatMap((call) => check(call, finish?.reason === 'length' && call === native.at(-1)))
@@ -138,7 +138,7 @@ export class Judge {
   /** A model that is asked again may repeat all its calls, or only the bad ones. The good ones must not be lost. */
   #withEarlier(checked: CheckedCall[]): CheckedCall[] {
     if (!this.#earlier.length) return checked
-    const calls = checked.map((each) => withoutMadeUpIds(each, this.#first, this.#conversation))
+    const calls = checked.map((each) => withoutMadeUpIds(each, this.#first, this.#history))
     if (calls.length >= this.#earlier.length) return calls
     const good = new Set(this.#earlier.filter(({ problem }) => !problem).map(identity))
     const fresh = calls.filter((each) => !good.has(identity(each)))

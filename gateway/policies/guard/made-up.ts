@@ -1,6 +1,6 @@
 import { isObject, tryParse } from '../../../shared/json.ts'
 import type { CheckedCall } from './calls.ts'
-import type { Conversation } from './history.ts'
+import type { History } from './history.ts'
 
 /** Shorter runs are amounts, years and times, which a correction may well convert. */
 const IDENTIFIER = /\d{5,}/g
@@ -11,10 +11,10 @@ const identifiersIn = (value: unknown) => (typeof value === 'string' && value.ma
  * Told that "318806" lacks its prefix, a small model may send "ORD-987654", which fits the pattern.
  * This gives such a correction a problem: it has swapped the user's number for one that nobody wrote.
  */
-export function withoutMadeUpIds(fresh: CheckedCall, earlier: CheckedCall[], conversation: Conversation): CheckedCall {
+export function withoutMadeUpIds(fresh: CheckedCall, earlier: CheckedCall[], history: History): CheckedCall {
   const now = tryParse(fresh.call.arguments)
   if (fresh.problem || !isObject(now)) return fresh
-  const known = (conversation.userWords + conversation.otherWords).replace(/(?<=\d)[ -](?=\d)/g, '')
+  const known = (history.userWords + history.otherWords).replace(/(?<=\d)[ -](?=\d)/g, '')
   for (const { problem, tool, call } of earlier) {
     const before = tryParse(call.arguments)
     if (!problem || tool !== fresh.tool || !isObject(before)) continue

@@ -1,22 +1,18 @@
 import type { ChatSettings } from '../../../shared/chat.ts'
 import { tryParse } from '../../../shared/json.ts'
-import type { Conversation } from './history.ts'
+import type { History } from './history.ts'
 import { type Fitted, fitted } from './repair/fitted.ts'
 import { literalIn } from './text/literal.ts'
 
 const ANY_OBJECT = { type: 'object' }
 
 /** Holds an answer to `response_format`, with the repairs that calls get. */
-export function checkAnswer(
-  text: string,
-  format: NonNullable<ChatSettings['format']>,
-  conversation: Conversation,
-): Fitted {
+export function checkAnswer(text: string, format: NonNullable<ChatSettings['format']>, history: History): Fitted {
   const schema = format.type === 'schema' ? format.schema : ANY_OBJECT
-  if (tryParse(text) !== undefined) return fitted(text, schema, conversation)
+  if (tryParse(text) !== undefined) return fitted(text, schema, history)
   const value = jsonAmidProse(text)
   if (value === undefined) return { problems: ['it is not one JSON value'] }
-  const result = fitted(JSON.stringify(value), schema, conversation)
+  const result = fitted(JSON.stringify(value), schema, history)
   return result.problems ? result : { ...result, repairs: ['json_syntax', ...result.repairs] }
 }
 

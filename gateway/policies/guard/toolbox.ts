@@ -1,7 +1,5 @@
-import type { Tool } from '../../../shared/chat.ts'
+import type { Tool, ToolSpec } from '../../../shared/chat.ts'
 import { spelling } from './repair/likeness.ts'
-
-export type ToolSpec = Tool['function']
 
 const NAMESPACES = ['functions.', 'function.', 'tools.', 'tool.', 'default_api.', 'functions:', 'tool:']
 const DECORATION = /<\|.*$|:\d+$|\(\)$/s

@@ -1,10 +1,10 @@
 import { Fault } from '../../../shared/faults.ts'
 
 /** How long aborted requests get to write their error. */
-const LAST_WORDS_MS = 1000
+const ERROR_WRITE_MS = 1000
 
 /** The requests that a shutdown has to wait for. */
-export class Underway {
+export class ActiveRequests {
   readonly #stops = new Set<AbortController>()
   #draining = false
   #onEmpty?: () => void
@@ -27,7 +27,7 @@ export class Underway {
     this.#draining = true
     await this.#empty(limitMs)
     for (const stop of this.#stops) stop.abort(new Fault('shutting_down'))
-    await this.#empty(LAST_WORDS_MS)
+    await this.#empty(ERROR_WRITE_MS)
   }
 
   async #empty(limitMs: number): Promise<void> {

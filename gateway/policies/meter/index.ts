@@ -1,84 +1,146 @@
+import { childOf } from '../../../shared/abort.ts'
 import type { RequestRecord } from '../../../shared/api/records.ts'
-import { type ChatEvent, type FinishEvent, reportOf } from '../../../shared/events.ts'
-import { toFault } from '../../../shared/faults.ts'
-import { estimateText } from '../../../shared/tokens.ts'
-import type { Caller } from '../../access/index.ts'
-import type { Services } from '../../services.ts'
+import { type Backend, type ChatEvent, statusBatch } from '../../../shared/events.ts'
+import { Fault, toFault } from '../../../shared/faults.ts'
+import { estimatePrompt, estimateText } from '../../../shared/tokens.ts'
+import type { Departures } from '../../state/departures.ts'
+import type { Caller, People } from '../../state/people.ts'
+import type { Records } from '../../state/records/index.ts'
+import type { UsageCounters } from '../../state/usage/counters.ts'
+import { ActiveRequests } from './active-requests.ts'
+import { admit, release } from './limits.ts'
 
-/** One admitted request: what it has used so far, charged and recorded when it ends. */
-export class Tab {
-  readonly headers: Record<string, string>
-  readonly record: RequestRecord
-  readonly #opened = performance.now()
-  readonly #promptEstimate: number
-  readonly #settle: (tokens: number) => void
-  readonly #records: Services['records']
+export interface MeterPlan {
+  readonly caller: Caller
+  /** Its name in the request log. */
+  readonly api: string
+  readonly kind: RequestRecord['kind']
+  readonly name: string
+}
 
-  /** Throws if the caller is past a limit. */
-  constructor(
-    { access, records }: Pick<Services, 'access' | 'records'>,
-    caller: Caller,
-    { api, kind, model }: Pick<RequestRecord, 'api' | 'kind' | 'model'>,
-    promptEstimate: number,
-    stop: AbortController,
-  ) {
-    const admission = access.admit(caller, kind === 'embed' ? 'embed' : 'chat', promptEstimate, stop)
-    this.headers = admission.headers
-    this.#settle = (tokens) => admission.finish(tokens)
+/** An admitted request. */
+interface Admission {
+  limitHeaders: Record<string, string>
+  /** It also aborts when the caller's key is revoked, and when a shutdown can wait no longer. */
+  signal: AbortSignal
+  /** Charges what the record says was used, and logs it. */
+  close(): void
+}
+
+/** The parts that a request passes fill it in. */
+export const newRecord = ({ caller, api, kind, name }: MeterPlan): RequestRecord => ({
+  at: Date.now(),
+  userId: caller.user.id,
+  identity: caller.identity,
+  api,
+  kind,
+  model: name,
+  host: null,
+  route: null,
+  reason: null,
+  fault: null,
+  queueMs: null,
+  firstTokenMs: null,
+  totalMs: null,
+  promptTokens: 0,
+  completionTokens: 0,
+  cloudTokens: 0,
+  repairs: [],
+  shed: 0,
+})
+
+/** Admits requests within their person's limits, and charges and logs each when it ends. */
+export class Meter {
+  readonly active = new ActiveRequests()
+  readonly #people: People
+  readonly #counters: UsageCounters
+  readonly #records: Records
+  readonly #departures: Departures
+
+  constructor(people: People, counters: UsageCounters, records: Records, departures: Departures) {
+    this.#people = people
+    this.#counters = counters
     this.#records = records
-    this.#promptEstimate = promptEstimate
-    this.record = {
-      at: Date.now(),
-      userId: caller.user.id,
-      identity: caller.identity,
-      api,
-      kind,
-      model,
-      host: null,
-      route: null,
-      reason: null,
-      // Until it ends in some other way.
-      fault: 'cancelled',
-      queueMs: null,
-      firstTokenMs: null,
-      totalMs: 0,
-      promptTokens: 0,
-      completionTokens: 0,
-      cloudTokens: 0,
-      repairs: [],
-      shed: 0,
+    this.#departures = departures
+  }
+
+  /** Its first event is `admitted`. Until that is read, the request has used nothing. */
+  metered(plan: MeterPlan, record: RequestRecord, backend: Backend): Backend {
+    const admitted = (estimate: number, signal: AbortSignal) => this.#admit(plan, record, estimate, signal)
+    return async function* (chat, parent) {
+      const estimate = estimatePrompt(chat)
+      const { limitHeaders, signal, close } = admitted(estimate, parent)
+      let fault: RequestRecord['fault'] = 'cancelled'
+      try {
+        yield statusBatch({ state: 'admitted', limitHeaders })
+        for await (const batch of backend(chat, signal)) {
+          for (const event of batch) count(record, event, estimate)
+          if (batch.at(-1)?.type === 'finish') fault = null
+          yield batch
+        }
+      } catch (error) {
+        fault = toFault(error).code
+        throw error
+      } finally {
+        record.fault = fault
+        close()
+      }
     }
   }
 
-  /** Keeps estimates going, so that an answer cut short is still charged. */
-  note(event: ChatEvent): void {
-    const { record } = this
-    if (event.type === 'status') {
-      if (event.status.state !== 'answering') return
-      record.route = event.status.route
-      record.reason = event.status.reason
-      return
+  /** The same for work that is no stream. It must put the tokens that it used into the record. */
+  async run<T>(
+    plan: MeterPlan,
+    record: RequestRecord,
+    estimate: number,
+    parent: AbortSignal,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<{ limitHeaders: Record<string, string>; result: T }> {
+    const { limitHeaders, signal, close } = this.#admit(plan, record, estimate, parent)
+    try {
+      return { limitHeaders, result: await work(signal) }
+    } catch (error) {
+      record.fault = toFault(error).code
+      throw error
+    } finally {
+      close()
     }
-    record.firstTokenMs ??= Math.round(performance.now() - this.#opened)
-    record.promptTokens ||= this.#promptEstimate
-    if (event.type === 'text' || event.type === 'reasoning') record.completionTokens += estimateText(event.text)
-    if (event.type === 'finish') this.#finish(event)
   }
 
-  close(error?: unknown): void {
-    const { record } = this
-    if (error) record.fault = toFault(error).code
-    record.totalMs = Math.round(performance.now() - this.#opened)
-    this.#settle(record.promptTokens + record.completionTokens)
-    this.#records.add(record)
-  }
+  #admit({ caller, kind }: MeterPlan, record: RequestRecord, estimate: number, parent: AbortSignal): Admission {
+    this.active.refuseIfDraining()
+    // The key may have been revoked while the body was on its way.
+    if (this.#people.isRevoked(caller)) throw new Fault('unauthorized')
+    const counter = this.#counters.of(caller.identity)
+    const use = kind === 'embed' ? 'embed' : 'chat'
+    const limitHeaders = admit(caller.user, counter, use, estimate)
+    this.#counters.changed(counter)
+    const { controller, detach } = childOf(parent)
+    const unwatch = this.#people.watch(caller, controller)
+    this.active.add(controller)
 
-  #finish(finish: FinishEvent): void {
-    const { prompt, completion } = finish.usage
-    Object.assign(this.record, reportOf(finish), {
-      fault: null,
-      promptTokens: prompt || this.#promptEstimate,
-      completionTokens: completion,
-    })
+    const close = () => {
+      detach()
+      unwatch()
+      release(counter, use, estimate, record.promptTokens + record.completionTokens)
+      this.#counters.changed(counter)
+      record.totalMs = Date.now() - record.at
+      record.cloudTokens = record.departures?.reduce((sum, { tokens }) => sum + tokens, 0) ?? 0
+      this.#records.add(record)
+      this.#departures.update(record)
+      this.active.delete(controller)
+    }
+    return { limitHeaders, signal: controller.signal, close }
   }
+}
+
+/** Keeps estimates going, so that an answer cut short is still charged. */
+function count(record: RequestRecord, event: ChatEvent, promptEstimate: number): void {
+  if (event.type === 'status') return
+  record.firstTokenMs ??= Date.now() - record.at
+  record.promptTokens ||= promptEstimate
+  if (event.type === 'text' || event.type === 'reasoning') record.completionTokens += estimateText(event.text)
+  if (event.type !== 'finish') return
+  record.promptTokens = event.usage.prompt || promptEstimate
+  record.completionTokens = event.usage.completion
 }

@@ -1,14 +1,14 @@
 import { Fault } from '../../../shared/faults.ts'
 import type { User } from '../../state/people.ts'
-import { type Meter, secondsToMidnight } from '../../state/usage/counters.ts'
+import { type Counter, secondsToMidnight } from '../../state/usage/counters.ts'
 
 /** Indexers send floods of small requests, so embeddings get this many times a person's limits, apart from chat. */
 const EMBED_FACTOR = { requestsPerMinute: 100, concurrent: 64 }
 
 /** Counts a request, or throws. It checks and counts in one step, so a burst can't slip between the two. */
-export function admit(user: User, meter: Meter, kind: 'chat' | 'embed', estimate: number): Record<string, string> {
+export function admit(user: User, counter: Counter, kind: 'chat' | 'embed', estimate: number): Record<string, string> {
   const now = Date.now()
-  const use = meter[kind]
+  const use = counter[kind]
   const perMinute = user.requestsPerMinute * (kind === 'embed' ? EMBED_FACTOR.requestsPerMinute : 1)
   const atOnce = user.concurrent * (kind === 'embed' ? EMBED_FACTOR.concurrent : 1)
   const headersNow = () => {
@@ -19,14 +19,16 @@ export function admit(user: User, meter: Meter, kind: 'chat' | 'embed', estimate
     }
     if (user.tokensPerDay === null) return headers
     headers['x-ratelimit-limit-tokens'] = String(user.tokensPerDay)
-    headers['x-ratelimit-remaining-tokens'] = String(Math.max(0, user.tokensPerDay - meter.tokens - meter.heldTokens))
+    headers['x-ratelimit-remaining-tokens'] = String(
+      Math.max(0, user.tokensPerDay - counter.tokens - counter.heldTokens),
+    )
     headers['x-ratelimit-reset-tokens'] = `${Math.ceil(secondsToMidnight())}s`
     return headers
   }
   const tooMany = (message: string, retryAfter: number) =>
     new Fault('rate_limited', message, { retryAfter, headers: headersNow() })
 
-  if (meter.tokens + meter.heldTokens + estimate > (user.tokensPerDay ?? Infinity))
+  if (counter.tokens + counter.heldTokens + estimate > (user.tokensPerDay ?? Infinity))
     throw new Fault('quota_exceeded', `This request would take you past your ${user.tokensPerDay} tokens a day.`, {
       retryAfter: secondsToMidnight(),
       headers: { ...headersNow(), 'x-should-retry': 'false' },
@@ -36,12 +38,12 @@ export function admit(user: User, meter: Meter, kind: 'chat' | 'embed', estimate
   if (use.active >= atOnce) throw tooMany(`You may have ${atOnce} requests under way at once.`, 1)
   use.recent.add(now)
   use.active++
-  meter.heldTokens += estimate
+  counter.heldTokens += estimate
   return headersNow()
 }
 
-export function release(meter: Meter, kind: 'chat' | 'embed', estimate: number, tokens: number): void {
-  meter[kind].active--
-  meter.heldTokens -= estimate
-  meter.tokens += Math.round(tokens)
+export function release(counter: Counter, kind: 'chat' | 'embed', estimate: number, tokens: number): void {
+  counter[kind].active--
+  counter.heldTokens -= estimate
+  counter.tokens += Math.round(tokens)
 }

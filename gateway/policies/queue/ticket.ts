@@ -1,5 +1,6 @@
 import type { Fault } from '../../../shared/faults.ts'
 
+/** A piece of work for a host's GPU. */
 export interface Job {
   person: string
   kind: 'chat' | 'background'

@@ -1,6 +1,6 @@
 import { Fault } from '../../../shared/faults.ts'
+import { openAiFault } from '../../api/dialects/openai/errors.ts'
 import { bodyTooLarge, MAX_BODY_BYTES } from '../../api/http/body-limit.ts'
-import { openAiFault } from '../../app.ts'
 import type { Env } from './household.ts'
 
 export { Household } from './household.ts'

@@ -3,6 +3,7 @@ import type * as z from 'zod'
 import { type Counts, end, FORMAT, fromCell, header, type Page, page } from '../../../shared/api/backup.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { Database } from '../store/database.ts'
+import departuresFromLog from '../store/migrations/0002_departures_from_log.sql'
 import { columnList, execute, listTables } from './tables.ts'
 
 const pageOrEnd = page.or(end)
@@ -25,6 +26,8 @@ export function restore(db: Database, lines: IteratorObject<string>, skip: strin
       const line = parse(pageOrEnd, text, 'The backup is damaged.')
       if ('end' in line) {
         checkComplete(db, line.end, counts)
+        // A backup of version 0.1.0 has only its request log to say what left the house.
+        if (![...Object.keys(line.end), ...skip].includes('departures')) execute(db, sql.raw(departuresFromLog))
         return Object.fromEntries([...counts].filter(([table]) => !skip.includes(table)))
       }
       counts.set(line.table, (counts.get(line.table) ?? 0) + line.rows.length)

@@ -1,7 +1,7 @@
 import { and, desc, eq, gt, gte, lt, max } from 'drizzle-orm'
-import type { RequestRecord } from '../../../shared/api/records.ts'
+import type { LogPage, RequestRecord } from '../../../shared/api/records.ts'
 import type { Database } from '../store/database.ts'
-import { requestBatches, tallies } from '../store/tables/records.ts'
+import { departures, requestBatches, tallies } from '../store/tables/records.ts'
 import { WriteBehind } from '../store/write-behind.ts'
 import { addTo, count, type Tally } from './tally.ts'
 
@@ -10,7 +10,7 @@ const ALL_TIME = 0
 const BATCH_SIZE = 100
 /** Past this many between two writes, requests are still counted but not listed. */
 const MAX_UNSAVED = 2000
-const PAGE_SIZE = 50
+export const PAGE_SIZE = 50
 const MAX_BATCHES_SEARCHED = 500
 
 /** The request log, and sums by hour, which are all that charts read. */
@@ -36,8 +36,10 @@ export class Records {
     this.#writer.now()
   }
 
-  /** Newest first. `next` is the `before` of the next page. */
-  page(before = Number.MAX_SAFE_INTEGER, wanted: (record: RequestRecord) => boolean = () => true) {
+  page(
+    before = Number.MAX_SAFE_INTEGER,
+    wanted: (record: RequestRecord) => boolean = () => true,
+  ): LogPage<RequestRecord> {
     this.flush()
     const data: RequestRecord[] = []
     let next: number | null = before
@@ -84,13 +86,23 @@ export class Records {
         const tally = addTo(this.#tallyOf(hour), this.#tally)
         db.insert(tallies).values({ hour, tally }).onConflictDoUpdate({ target: tallies.hour, set: { tally } }).run()
       }
-      const oldest = now - this.#keepMs
-      db.delete(requestBatches).where(lt(requestBatches.at, oldest)).run()
-      db.delete(tallies)
-        .where(and(gt(tallies.hour, ALL_TIME), lt(tallies.hour, Math.floor(oldest / HOUR_MS))))
-        .run()
+      this.#deleteBefore(now - this.#keepMs)
     })
     this.#unsaved = []
     this.#tally = {}
+  }
+
+  #deleteBefore(oldest: number): void {
+    const db = this.#db
+    db.delete(requestBatches).where(lt(requestBatches.at, oldest)).run()
+    db.delete(tallies)
+      .where(and(gt(tallies.hour, ALL_TIME), lt(tallies.hour, Math.floor(oldest / HOUR_MS))))
+      .run()
+    // Ids follow time, so this reads only the old rows.
+    const { id, at } = departures
+    const firstKept = db.select({ id }).from(departures).where(gte(at, oldest)).orderBy(id).limit(1).get()
+    db.delete(departures)
+      .where(firstKept && lt(id, firstKept.id))
+      .run()
   }
 }

@@ -1,12 +1,11 @@
+import type { Figures, Stats } from '../../../shared/api/records.ts'
 import { HOUR_MS, type Records } from './index.ts'
 import { addTo, firstTokens, rowsOf, sumOf, type Tally } from './tally.ts'
 
 const MOST_POINTS = 60
 
-export type Stats = ReturnType<typeof statsOf>
-
 /** What the dashboard draws, for the last so many hours. */
-export function statsOf(records: Records, hours: number) {
+export function statsOf(records: Records, hours: number): Stats {
   const step = Math.ceil(hours / MOST_POINTS)
   const steps = Array.from({ length: Math.ceil(hours / step) }, (): Tally => ({}))
   const first = Math.floor(Date.now() / HOUR_MS) - steps.length * step + 1
@@ -25,12 +24,13 @@ export function statsOf(records: Records, hours: number) {
   }
 }
 
-function figuresOf(tally: Tally) {
+function figuresOf(tally: Tally): Figures {
   const chats = rowsOf(tally, 'requests').filter(({ labels: [, kind] }) => kind !== 'embed')
   const timedMs = sumOf(rowsOf(tally, 'timed_ms'))
   return {
     local: sumOf(chats.filter(({ labels: [, , route] }) => route === 'local')),
     cloud: sumOf(chats.filter(({ labels: [, , route] }) => route === 'cloud')),
+    left: sumOf(rowsOf(tally, 'left')),
     failed: sumOf(chats.filter(({ labels: [, , , outcome] }) => outcome !== 'ok' && outcome !== 'cancelled')),
     medianFirstTokenMs: quantile(tally, 0.5),
     slowFirstTokenMs: quantile(tally, 0.95),

@@ -23,12 +23,14 @@ export function count(tally: Tally, record: RequestRecord): void {
   add(1, 'requests', model, kind, route ?? 'none', fault ?? 'ok')
   add(record.promptTokens, 'tokens', model, 'prompt')
   add(completionTokens, 'tokens', model, 'completion')
+  if (record.departures?.length) add(1, 'left')
+  for (const { provider } of record.departures ?? []) add(1, 'departures', provider)
   add(record.cloudTokens, 'cloud_tokens', record.userId)
   for (const repair of record.repairs) add(1, 'repairs', model, repair)
   if (firstTokenMs === null || kind !== 'chat') return
   add(1, 'first_token', String(BUCKETS.find((bound) => firstTokenMs <= bound) ?? Infinity))
   add(firstTokenMs, 'first_token_ms')
-  const writingMs = record.totalMs - firstTokenMs
+  const writingMs = (record.totalMs ?? 0) - firstTokenMs
   if (route !== 'local' || fault || completionTokens < SHORTEST_TIMED || writingMs < 100) return
   add(completionTokens - 1, 'timed_tokens')
   add(writingMs, 'timed_ms')

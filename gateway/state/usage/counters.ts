@@ -1,5 +1,6 @@
 import { gte, lt } from 'drizzle-orm'
 import { Fault } from '../../../shared/faults.ts'
+import type { Caller } from '../people.ts'
 import type { Database } from '../store/database.ts'
 import { usage } from '../store/tables/people.ts'
 import { tryWrite, WriteBehind } from '../store/write-behind.ts'
@@ -13,7 +14,7 @@ const today = () => Math.floor(Date.now() / DAY_MS)
 export const secondsToMidnight = () => (DAY_MS - (Date.now() % DAY_MS)) / 1000
 
 /** What one person, or one end user behind a trusted key, is using. */
-export interface Meter {
+export interface Counter {
   identity: string
   day: number
   tokens: number
@@ -25,11 +26,11 @@ export interface Meter {
 }
 
 /** Everybody's use today. */
-export class Meters {
+export class UsageCounters {
   readonly #db: Database
-  readonly #meters = new Map<string, Meter>()
-  readonly #unsaved = new Set<Meter>()
-  readonly writer = new WriteBehind(() => this.#writeUnsaved())
+  readonly #counters = new Map<string, Counter>()
+  readonly #unsaved = new Set<Counter>()
+  readonly #writer = new WriteBehind(() => this.#writeUnsaved())
   #day = today()
 
   constructor(db: Database) {
@@ -38,7 +39,7 @@ export class Meters {
   }
 
   reload(): void {
-    this.#meters.clear()
+    this.#counters.clear()
     this.#unsaved.clear()
     this.#day = today()
     const rows = this.#db
@@ -48,46 +49,57 @@ export class Meters {
       .orderBy(usage.day)
       .all()
     for (const { recent, ...row } of rows) {
-      const meter = Object.assign(this.of(row.identity), row.day === this.#day && row)
-      for (const kind of ['chat', 'embed'] as const) meter[kind].recent = new MinuteWindow(recent[kind])
+      const counter = Object.assign(this.of(row.identity), row.day === this.#day && row)
+      for (const kind of ['chat', 'embed'] as const) counter[kind].recent = new MinuteWindow(recent[kind])
     }
   }
 
-  get all(): Meter[] {
+  get all(): Counter[] {
     this.#turnDay()
-    return [...this.#meters.values()]
+    return [...this.#counters.values()]
   }
 
   get cloudTokens(): number {
-    return this.all.reduce((sum, meter) => sum + meter.cloudTokens, 0)
+    return this.all.reduce((sum, counter) => sum + counter.cloudTokens, 0)
   }
 
-  of(identity: string): Meter {
+  of(identity: string): Counter {
     this.#turnDay()
-    let meter = this.#meters.get(identity)
-    if (meter) return meter
-    if (this.#meters.size >= MAX_IDENTITIES && identity.includes('/'))
+    let counter = this.#counters.get(identity)
+    if (counter) return counter
+    if (this.#counters.size >= MAX_IDENTITIES && identity.includes('/'))
       throw new Fault('rate_limited', 'Too many end users have been named today.', { retryAfter: secondsToMidnight() })
     const idle = () => ({ recent: new MinuteWindow(), active: 0 })
-    meter = { identity, day: this.#day, tokens: 0, cloudTokens: 0, heldTokens: 0, chat: idle(), embed: idle() }
-    this.#meters.set(identity, meter)
-    return meter
+    counter = { identity, day: this.#day, tokens: 0, cloudTokens: 0, heldTokens: 0, chat: idle(), embed: idle() }
+    this.#counters.set(identity, counter)
+    return counter
   }
 
-  changed(meter: Meter): void {
-    this.#unsaved.add(meter)
-    this.writer.soon()
+  changed(counter: Counter): void {
+    this.#unsaved.add(counter)
+    this.#writer.soon()
   }
 
-  /** On disk before the provider is asked, so that a crash can't forget what was spent. */
-  reserveCloud(identity: string, tokens: number): { settle(spent: number): void } {
-    const meter = this.of(identity)
-    const { day } = meter
-    this.#write({ ...meter, cloudTokens: meter.cloudTokens + tokens })
-    meter.cloudTokens += tokens
+  flush(): void {
+    this.#writer.now()
+  }
+
+  cloudTokensLeft({ user, identity }: Caller, commonCap: number): number {
+    return Math.min(user.cloudTokensPerDay - this.of(identity).cloudTokens, commonCap - this.cloudTokens)
+  }
+
+  /** It is on disk at once, so that a crash can't forget what was spent. `alongside` is stored with it, or neither is. */
+  reserveCloud(identity: string, tokens: number, alongside?: () => void): { settle(spent: number): void } {
+    const counter = this.of(identity)
+    const { day } = counter
+    this.#db.transaction(() => {
+      alongside?.()
+      this.#write({ ...counter, cloudTokens: counter.cloudTokens + tokens })
+    })
+    counter.cloudTokens += tokens
     const settle = (spent: number) => {
-      meter.cloudTokens += Math.round(spent) - (meter.day === day ? tokens : 0)
-      if (!tryWrite(() => this.#write(meter))) this.changed(meter)
+      counter.cloudTokens += Math.round(spent) - (counter.day === day ? tokens : 0)
+      if (!tryWrite(() => this.#write(counter))) this.changed(counter)
     }
     return { settle }
   }
@@ -95,14 +107,14 @@ export class Meters {
   #turnDay(): void {
     if (this.#day === today()) return
     this.#day = today()
-    for (const meter of this.#meters.values()) {
-      const inUse = [meter.chat, meter.embed].some(({ active, recent }) => active || recent.count(Date.now()))
-      if (inUse) Object.assign(meter, { day: this.#day, tokens: 0, cloudTokens: 0 })
-      else this.#meters.delete(meter.identity)
+    for (const counter of this.#counters.values()) {
+      const inUse = [counter.chat, counter.embed].some(({ active, recent }) => active || recent.count(Date.now()))
+      if (inUse) Object.assign(counter, { day: this.#day, tokens: 0, cloudTokens: 0 })
+      else this.#counters.delete(counter.identity)
     }
   }
 
-  #write({ day, identity, tokens, cloudTokens, chat, embed }: Meter): void {
+  #write({ day, identity, tokens, cloudTokens, chat, embed }: Counter): void {
     const set = { tokens, cloudTokens, recent: { chat: chat.recent.entries, embed: embed.recent.entries } }
     const target = [usage.day, usage.identity]
     this.#db
@@ -115,7 +127,7 @@ export class Meters {
   #writeUnsaved(): void {
     if (!this.#unsaved.size) return
     this.#db.transaction(() => {
-      for (const meter of this.#unsaved) this.#write(meter)
+      for (const counter of this.#unsaved) this.#write(counter)
       this.#db
         .delete(usage)
         .where(lt(usage.day, this.#day - 1))

@@ -1,138 +1,145 @@
-import OpenAI, { APIConnectionError, APIError } from 'openai'
-import { childOf } from '../../../shared/abort.ts'
+// The one way out of the house. No other file of the gateway may import the provider's client.
+import OpenAI from 'openai'
+import { childOf, onAbort } from '../../../shared/abort.ts'
 import type { Chat } from '../../../shared/chat.ts'
-import type { CloudConfig } from '../../../shared/config/schema.ts'
-import { type ChatEvent, finishOf } from '../../../shared/events.ts'
+import { type ChatEvent, finishOf, statusBatch } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
-import { log } from '../../../shared/log.ts'
 import { type Chunk, ChunkReader } from '../../../shared/openai-upstream.ts'
-import { estimatePrompt, estimateText } from '../../../shared/tokens.ts'
+import { estimateText } from '../../../shared/tokens.ts'
+import type { DepartureLog } from '../../state/departures.ts'
 import { secondsToMidnight } from '../../state/usage/counters.ts'
+import type { Candidate } from '../candidate.ts'
 import { StallWatch } from '../stall.ts'
-import { CloudPace } from './pace.ts'
-import { CloudQuirks, cloudRequest } from './request.ts'
+import { complaintOf, neverConnected, providerFault, wasNotServed } from './errors.ts'
+import type { Provider, StandIn } from './provider.ts'
+import { cloudRequest } from './request.ts'
 
 /** A provider's reasoning model is silent while it thinks. */
 const SILENCE_MS = 5 * 60_000
-const ACCOUNT_PAUSE_MS = 10 * 60_000
-const RATE_PAUSE_MS = 2000
 const MAX_REWRITES = 4
 /** With less than this left for the answer, the allowance counts as spent. */
 const SHORTEST_ANSWER = 256
+/** A cancel lets the upload go on for this long after it began, so that what is listed as sent has arrived. */
+const UPLOAD_MS = 500
 
-/** A person's allowance of cloud tokens. */
-export interface Purse {
-  left(): number
-  reserve(tokens: number): { settle(tokens: number): void }
+export interface ExitPlan {
+  readonly budget: { stall: number }
+  /** The consent that holds now. */
+  mayLeave(provider: Provider): boolean
 }
 
-/** The OpenAI-compatible provider of the `cloud:` block. */
-export class Cloud {
-  readonly #config: CloudConfig
-  readonly #client: OpenAI
-  readonly #pace: CloudPace
-  readonly #quirks = new Map<string, CloudQuirks>()
-
-  constructor(config: CloudConfig) {
-    this.#config = config
-    this.#pace = new CloudPace(config.requestsPerMinute)
-    const { baseUrl: baseURL, apiKey } = config
-    // The nulls keep the SDK from reading the environment.
-    this.#client = new OpenAI({ baseURL, apiKey, organization: null, project: null, maxRetries: 0, logLevel: 'off' })
-  }
-
-  /** Reserves the most that the answer could cost, and settles for what it did cost, however it ends. */
-  async *answer(chat: Chat, parent: AbortSignal, purse: Purse, stallMs: number): AsyncGenerator<ChatEvent[]> {
-    parent.throwIfAborted()
-    const prompt = estimatePrompt(chat)
-    const wanted = Math.min(chat.maxTokens ?? Infinity, this.#config.maxTokens)
-    const maxTokens = Math.min(wanted, purse.left() - prompt)
-    if (maxTokens < Math.min(wanted, SHORTEST_ANSWER)) throw allowanceSpent()
-    const reservation = purse.reserve(prompt + maxTokens)
-    const { controller, detach } = childOf(parent)
-    const firstToken = new StallWatch(SILENCE_MS, controller)
-    const stall = new StallWatch(stallMs, controller)
-    const reader = new ChunkReader()
-    let spent = 0
-    try {
-      this.#pace.take()
-      spent = prompt
-      firstToken.listen()
-      const { chunks, toolName } = await this.#ask(chat, maxTokens, controller.signal).catch((error) => {
-        if (error instanceof APIConnectionError || (error instanceof APIError && error.status)) spent = 0
-        throw error
-      })
-      for await (const chunk of chunks) {
-        const batch: ChatEvent[] = []
-        reader.read(chunk, batch)
-        if (!batch.length) continue
-        for (const event of batch) spent += 'text' in event ? estimateText(event.text) : 1
-        firstToken.heard()
-        stall.heard()
-        yield batch
-        stall.listen()
-      }
-      // The SDK ends an aborted stream quietly.
-      controller.signal.throwIfAborted()
-      const last: ChatEvent[] = []
-      reader.end(last)
-      const usage = finishOf(last)?.usage
-      if (usage?.prompt) spent = usage.prompt + usage.completion
-      yield last.map((event) => (event.type === 'call' ? { ...event, name: toolName(event.name) } : event))
-    } catch (error) {
-      throw controller.signal.aborted ? toFault(controller.signal.reason) : this.#faultOf(error)
-    } finally {
-      firstToken.end()
-      stall.end()
-      detach()
-      reservation.settle(spent)
-    }
-  }
-
-  async #ask(chat: Chat, maxTokens: number, signal: AbortSignal) {
-    const quirks = this.#quirks.get(chat.model) ?? new CloudQuirks(chat.model)
-    this.#quirks.set(chat.model, quirks)
-    for (let rewrites = 0; ; rewrites++) {
-      const { body, toolName } = cloudRequest(chat, maxTokens, quirks, this.#config.params)
-      try {
-        const params = body as unknown as OpenAI.ChatCompletionCreateParamsStreaming
-        const chunks: AsyncIterable<Chunk> = await this.#client.chat.completions.create(params, { signal })
-        return { chunks, toolName }
-      } catch (error) {
-        const refused = error instanceof APIError && (error.status === 400 || error.status === 422)
-        if (!refused || rewrites >= MAX_REWRITES || !quirks.learn(`${error.param} ${error.message}`, body)) throw error
-        this.#pace.take()
-      }
-    }
-  }
-
-  #faultOf(error: unknown): Fault {
-    if (error instanceof Fault) return error
-    if (!(error instanceof APIError) || error instanceof APIConnectionError)
-      return new Fault('cloud_error', 'The connection to the cloud provider failed.')
-    const { status, code, type, headers } = error
-    log.warn('the cloud provider answered {status}', { status })
-    // These messages are ours, since the provider's may quote the key.
-    if (status === 401) return this.#pace.pause(ACCOUNT_PAUSE_MS, 'The cloud provider refused the key in cloud.apiKey.')
-    if (status === 402 || type === 'insufficient_quota' || code === 'insufficient_quota')
-      return this.#pace.pause(ACCOUNT_PAUSE_MS, 'The account at the cloud provider is out of credit.')
-    const wait = retryAfterMs(headers) ?? (status === 429 ? RATE_PAUSE_MS : undefined)
-    if (wait !== undefined) return this.#pace.pause(wait, 'The cloud provider asked us to wait.')
-    if (code === 'context_length_exceeded') return new Fault('context_length_exceeded')
-    const message = `The cloud provider answered: ${error.message.replaceAll(this.#config.apiKey, '[key]')}`
-    return new Fault(status === 400 ? 'bad_request' : 'cloud_error', message)
+/** A provider as a candidate. If it refuses a field by name, it is asked again without that field. */
+export function viaExit(plan: ExitPlan, standIn: StandIn, log: DepartureLog): Candidate {
+  const { provider, model } = standIn
+  return {
+    route: 'cloud',
+    model,
+    forecast: () => ({ miss: provider.pace.isPaused ? 'cloud_unavailable' : undefined, silentMs: 0 }),
+    backend: (reason) =>
+      async function* (chat, signal) {
+        for (let rewrites = 0; ; rewrites++) {
+          const sending = send(plan, standIn, log, chat, reason, signal)
+          try {
+            return yield* receive(sending, plan.budget.stall)
+          } catch (error) {
+            const complaint = rewrites < MAX_REWRITES && complaintOf(error)
+            if (!complaint || !provider.quirksOf(model).learn(complaint, sending.body))
+              throw providerFault(error, provider)
+          }
+        }
+      },
   }
 }
 
-function allowanceSpent(): Fault {
-  return new Fault('quota_exceeded', "What is left of today's cloud allowance is too little for this request.", {
-    retryAfter: secondsToMidnight(),
+type Sending = ReturnType<typeof send>
+
+/** Nothing is awaited in here, so neither consent nor allowance can change between its check and the sending. */
+function send(
+  plan: ExitPlan,
+  { provider, model }: StandIn,
+  log: DepartureLog,
+  chat: Chat,
+  reason: string,
+  parent: AbortSignal,
+) {
+  parent.throwIfAborted()
+  if (!plan.mayLeave(provider)) throw new Fault('forbidden', 'This request may no longer leave the house.')
+
+  const { config } = provider
+  const request = cloudRequest({ ...chat, model }, provider.quirksOf(model), config.params)
+  const wanted = Math.min(chat.maxTokens ?? Infinity, config.maxTokens)
+  const maxTokens = Math.min(wanted, log.tokensLeft(config.tokensPerDay) - request.promptTokens)
+  if (maxTokens < Math.min(wanted, SHORTEST_ANSWER))
+    throw new Fault('quota_exceeded', "What is left of today's cloud allowance is too little for this request.", {
+      retryAfter: secondsToMidnight(),
+    })
+  provider.pace.take()
+
+  const departure = { at: Date.now(), provider: provider.name, model, reason, tokens: request.promptTokens }
+  const stored = log.store(departure, request.promptTokens + maxTokens)
+  const body = request.body(maxTokens)
+  const upload = new AbortController()
+  const chunks: Promise<AsyncIterable<Chunk>> = clientOf(provider).chat.completions.create(
+    body as unknown as OpenAI.ChatCompletionCreateParamsStreaming,
+    { signal: upload.signal },
+  )
+  return { ...request, body, departure, stored, chunks, upload, parent }
+}
+
+/** Reads the provider's answer, and charges what it cost, however it ends. */
+async function* receive(sending: Sending, stallMs: number): AsyncGenerator<ChatEvent[]> {
+  const { departure, stored, upload, toolName, promptTokens } = sending
+  const { controller, detach } = childOf(sending.parent)
+  const response = Promise.withResolvers<AsyncIterable<Chunk>>()
+  let uploadEnds = performance.now() + UPLOAD_MS
+  // It may fail while the reader is away.
+  response.promise.catch(() => {})
+  sending.chunks
+    .finally(() => (uploadEnds = 0))
+    .then(response.resolve, (error) => {
+      if (wasNotServed(error)) departure.tokens = 0
+      if (neverConnected(error)) stored.withdraw()
+      response.reject(error)
+    })
+  onAbort(controller.signal, () => {
+    response.reject(controller.signal.reason)
+    setTimeout(() => upload.abort(), Math.max(0, uploadEnds - performance.now()))
   })
+
+  const firstToken = new StallWatch(SILENCE_MS, controller)
+  const stall = new StallWatch(stallMs, controller)
+  const reader = new ChunkReader()
+  try {
+    yield statusBatch({ state: 'sent' })
+    firstToken.listen()
+    for await (const chunk of await response.promise) {
+      const batch: ChatEvent[] = []
+      reader.read(chunk, batch)
+      if (!batch.length) continue
+      for (const event of batch) departure.tokens += 'text' in event ? estimateText(event.text) : 1
+      firstToken.heard()
+      stall.heard()
+      yield batch
+      stall.listen()
+    }
+    // The SDK ends an aborted stream quietly.
+    controller.signal.throwIfAborted()
+    const last: ChatEvent[] = []
+    reader.end(last)
+    const usage = finishOf(last)?.usage
+    if (usage) departure.tokens = (usage.prompt || promptTokens) + usage.completion
+    yield last.map((event) => (event.type === 'call' ? { ...event, name: toolName(event.name) } : event))
+  } catch (error) {
+    throw controller.signal.aborted ? toFault(controller.signal.reason) : error
+  } finally {
+    firstToken.end()
+    stall.end()
+    detach()
+    controller.abort()
+    stored.settle()
+  }
 }
 
-/** Retry-After holds seconds or a date. */
-function retryAfterMs(headers: Headers | undefined): number | undefined {
-  const text = headers?.get('retry-after') ?? ''
-  const ms = Number(headers?.get('retry-after-ms')) || Number(text) * 1000 || Date.parse(text) - Date.now()
-  return ms > 0 ? ms : undefined
-}
+/** The nulls keep the SDK from reading the environment. */
+const clientOf = ({ config: { baseUrl: baseURL, apiKey } }: Provider) =>
+  new OpenAI({ baseURL, apiKey, organization: null, project: null, maxRetries: 0, logLevel: 'off' })

@@ -13,6 +13,10 @@ export class CloudPace {
     this.#perMinute = perMinute
   }
 
+  get isPaused(): boolean {
+    return this.#pause !== undefined
+  }
+
   /** Counts one request, or throws if it must not be sent. */
   take(): void {
     if (this.#pause)

@@ -7,6 +7,10 @@ const OPTIONAL = [...SAMPLING, 'parallel_tool_calls', 'stream_options', 'reasoni
 const OPENAI_REASONING_MODEL = /^(o\d|gpt-[5-9])/
 const MAX_NAME_LENGTH = 64
 const MAX_STOPS = 4
+/** JSON, code and most scripts take about three bytes a token, and English prose a little more. */
+const BYTES_A_TOKEN = 3
+/** An image is billed by its pixels, not by its bytes. */
+const TOKENS_AN_IMAGE = 2000
 
 /** What one cloud model accepts. It starts from a guess, and learns from the provider's refusals. */
 export class CloudQuirks {
@@ -58,7 +62,7 @@ function legalName(name: string, index = 0, taken?: Set<string>): string {
 }
 
 /** Rewrites a chat for the provider. `toolName` turns a name in its reply back into the caller's. */
-export function cloudRequest(chat: Chat, maxTokens: number, quirks: CloudQuirks, extra: Record<string, unknown>) {
+export function cloudRequest(chat: Chat, quirks: CloudQuirks, extra: Record<string, unknown>) {
   const names = renamer(legalName)
   // Nine letters and digits suit the strictest provider, Mistral, and OpenAI's limit of 40 as well.
   const ids = renamer((_, index) => `call${String(index).padStart(5, '0')}`)
@@ -85,7 +89,7 @@ export function cloudRequest(chat: Chat, maxTokens: number, quirks: CloudQuirks,
   const params = Object.fromEntries(SAMPLING.map((field) => [field, chat.params[field] ?? undefined]))
   if (Array.isArray(params.stop)) params.stop = params.stop.slice(0, MAX_STOPS)
   const effort = typeof think === 'string' ? think : undefined
-  const body: Record<string, unknown> = {
+  const fields: Record<string, unknown> = {
     ...commonFields({
       model: chat.model,
       params,
@@ -96,8 +100,17 @@ export function cloudRequest(chat: Chat, maxTokens: number, quirks: CloudQuirks,
     messages: chat.messages.map(message),
     tools,
     reasoning_effort: tools && quirks.toolsNeedNoReasoning ? 'none' : effort,
-    [quirks.tokenField]: maxTokens,
   }
-  for (const field of quirks.refused) body[field] = undefined
-  return { body: { ...body, ...extra }, toolName: names.original }
+  for (const field of quirks.refused) fields[field] = undefined
+  const body = (maxTokens: number) => ({ ...fields, [quirks.tokenField]: maxTokens, ...extra })
+  return { body, promptTokens: tokensIn(body(0), chat.messages), toolName: names.original }
+}
+
+/** Counts the whole body as it is sent, so that no field of a request is free. */
+function tokensIn(body: object, messages: Message[]): number {
+  const parts = messages.flatMap(({ content }) => (Array.isArray(content) ? content : []))
+  const images = parts.flatMap((part) => (part.type === 'image_url' ? part.image_url.url : []))
+  const imageBytes = images.reduce((sum, url) => sum + url.length, 0)
+  const bytes = new TextEncoder().encode(JSON.stringify(body)).length
+  return Math.ceil((bytes - imageBytes) / BYTES_A_TOKEN) + images.length * TOKENS_AN_IMAGE
 }

@@ -1,43 +1,51 @@
-import type { Chat } from '../../../shared/chat.ts'
-import { type ChatEvent, type FinishEvent, finishOf } from '../../../shared/events.ts'
+import { hasImage } from '../../../shared/chat.ts'
+import { type Backend, finishOf } from '../../../shared/events.ts'
+import type { Abilities } from '../../../shared/inventory.ts'
 import { estimatePrompt } from '../../../shared/tokens.ts'
-import type { HomeModel } from './host.ts'
+import type { Place } from './host.ts'
 import { chatOn } from './operations.ts'
-import { uncachedTokens } from './placement.ts'
+import { type HomePlan, uncachedTokens } from './placement.ts'
 
-/** One generation, with its speed noted. */
-export async function* timedChat(
-  place: HomeModel,
-  conversation: string,
-  chat: Chat,
-  signal: AbortSignal,
-): AsyncGenerator<ChatEvent[]> {
-  const { host, engine, profile, record } = place
-  const startedAt = performance.now()
-  const wasLoaded = profile.loaded
-  let firstTokenMs: number | undefined
-  let silentCall = false
-  const note = ({ usage }: FinishEvent) => {
-    const totalMs = performance.now() - startedAt
-    const estimate = estimatePrompt(chat)
-    const uncached = Math.min(uncachedTokens(place, conversation, estimate), usage.prompt - (usage.cached ?? 0))
-    const prefilled = wasLoaded && !silentCall ? uncached : undefined
-    record.succeeded({
-      prefilled,
-      firstTokenMs: firstTokenMs ?? totalMs,
-      totalMs,
-      streamed: silentCall ? 0 : usage.completion - 1,
-    })
-    host.conversations.set(conversation, estimate + usage.completion)
-    host.learn(place)
-  }
-  for await (const batch of chatOn(host.link, engine.id, chat, signal)) {
-    if (firstTokenMs === undefined) {
-      firstTokenMs = performance.now() - startedAt
-      silentCall = profile.wholeCalls && batch.some(({ type }) => type === 'call')
+const THINKING_TOKENS = 600
+
+/** One generation by a model at home, through the tunnel. Its speed is noted. */
+export const engine = ({ caller, conversation }: HomePlan, place: Place): Backend =>
+  async function* (chat, signal) {
+    const { host, profile } = place
+    const startedAt = performance.now()
+    const wasLoaded = profile.loaded
+    let firstTokenMs: number | undefined
+    let silentCall = false
+    for await (const batch of chatOn(host.link, place.engine.id, { ...chat, model: profile.name }, signal)) {
+      if (firstTokenMs === undefined) {
+        firstTokenMs = performance.now() - startedAt
+        silentCall = profile.wholeCalls && batch.some(({ type }) => type === 'call')
+      }
+      const usage = finishOf(batch)?.usage
+      if (usage) {
+        const estimate = estimatePrompt(chat)
+        const uncached = Math.min(uncachedTokens(place, conversation, estimate), usage.prompt - (usage.cached ?? 0))
+        const onlyRead = wasLoaded && !silentCall && !chat.messages.some(hasImage)
+        place.speeds.add(caller.identity, {
+          prefilled: onlyRead ? uncached : 0,
+          firstTokenMs,
+          totalMs: performance.now() - startedAt,
+          streamed: silentCall ? 0 : usage.completion - 1,
+        })
+        place.health.answered()
+        host.conversations.set(conversation, estimate + usage.completion)
+        host.learn(place)
+      }
+      yield batch
     }
-    const finish = finishOf(batch)
-    if (finish) note(finish)
-    yield batch
+  }
+
+/** What the guard is told of a model at home. */
+export function modelAt({ budget }: HomePlan, place: Place) {
+  const deadline = performance.now() + budget.turn
+  return {
+    abilities: place.profile,
+    learn: (found: Partial<Abilities>) => place.host.learn(place, found),
+    mayThink: () => performance.now() + place.speeds.writingMs(THINKING_TOKENS) < deadline,
   }
 }

@@ -2,21 +2,21 @@ import { LRUCache } from 'lru-cache'
 import { Fault } from '../../../shared/faults.ts'
 import type { Abilities, EngineInfo, Inventory, ModelProfile } from '../../../shared/inventory.ts'
 import { log } from '../../../shared/log.ts'
-import { HostQueue } from '../../policies/queue/host-queue.ts'
-import { Slicer } from '../../policies/queue/slicer.ts'
-import type { hosts } from '../../state/store/tables/hosts.ts'
+import type { hosts, Learnt } from '../../state/store/tables/hosts.ts'
+import { Health } from './health.ts'
 import { type HostWire, Link } from './link.ts'
-import { embedOn, warmOn } from './operations.ts'
-import { type Learnt, TrackRecord } from './speeds.ts'
+import { Speeds } from './speeds.ts'
 
 export type HostRow = typeof hosts.$inferSelect
 
 /** One model on one engine of one host. It lasts as long as the engine describes the model in the same way. */
-export interface HomeModel {
+export interface Place {
   host: Host
   engine: EngineInfo
   profile: ModelProfile
-  record: TrackRecord
+  learnt: Learnt
+  speeds: Speeds
+  health: Health
 }
 
 const NOTHING: Inventory = { engines: [], toolServers: [] }
@@ -24,16 +24,12 @@ const NOTHING: Inventory = { engines: [], toolServers: [] }
 /** An enrolled machine, online or not. */
 export class Host {
   readonly row: HostRow
-  readonly queue = new HostQueue((busy) => this.slicer.setBusy(busy))
-  readonly slicer = new Slicer({
-    control: (message) => this.#link?.control(message),
-    embed: async (request, signal) => embedOn(this.link, this.#engineOf(request.model), request, signal),
-  })
   /** Prompt tokens that its engines probably still have cached, by conversation. */
   readonly conversations = new LRUCache<string, number>({ max: 16 })
-  models = new Map<string, HomeModel>()
+  models = new Map<string, Place>()
+  /** Called when `runningEngines` may have changed. */
+  onEnginesChanged?: () => void
   readonly #onChange: (what: 'inventory' | 'learnt') => void
-  readonly #warming = new Set<HomeModel>()
   #link?: Link
   #ready = false
 
@@ -51,6 +47,11 @@ export class Host {
     return this.#ready && this.#link?.alive === true
   }
 
+  /** Undefined while its daemon is away. */
+  get runningEngines(): EngineInfo[] | undefined {
+    return this.#ready ? this.inventory.engines.filter(({ online }) => online) : undefined
+  }
+
   get link(): Link {
     if (!this.#link) throw new Fault('host_offline')
     return this.#link
@@ -65,7 +66,6 @@ export class Host {
         log.info('host {host} is offline', { host: this.row.id, code: fault.code })
         this.#link = undefined
         this.#setReady(false)
-        this.slicer.reset(new Fault('host_offline'))
       },
     })
     this.#setReady(resumed)
@@ -76,43 +76,17 @@ export class Host {
     this.#link?.close()
   }
 
-  learn(model: HomeModel, abilities?: Partial<Abilities>): void {
+  learn(place: Place, abilities?: Partial<Abilities>): void {
     if (abilities) {
-      Object.assign(model.profile, abilities)
-      model.record.learnt.abilities = { ...model.record.learnt.abilities, ...abilities }
+      Object.assign(place.profile, abilities)
+      place.learnt.abilities = { ...place.learnt.abilities, ...abilities }
     }
     this.#onChange('learnt')
   }
 
-  /** Loads a model as a background job, so that it takes no chat's turn. */
-  async warm(model: HomeModel): Promise<void> {
-    if (this.#warming.has(model)) return
-    this.#warming.add(model)
-    const { engine, profile } = model
-    try {
-      const ticket = this.queue.enter({ person: '', kind: 'background', model: profile.name, engine: engine.id })
-      await ticket.changed()
-      try {
-        if (ticket.state === 'running' && !profile.loaded)
-          await warmOn(this.link, engine.id, profile.name, new AbortController().signal)
-      } finally {
-        this.queue.leave(ticket)
-      }
-    } catch {
-      // The next request meets the same fault, and reports it.
-    } finally {
-      this.#warming.delete(model)
-    }
-  }
-
-  #engineOf(name: string): string {
-    for (const { engine, profile } of this.models.values()) if (profile.name === name && engine.online) return engine.id
-    throw new Fault('engine_unavailable')
-  }
-
   #setReady(ready: boolean): void {
     this.#ready = ready
-    this.queue.setEngines(ready ? this.inventory.engines.filter(({ online }) => online) : [])
+    this.onEnginesChanged?.()
   }
 
   #takeInventory({ engines, toolServers }: Inventory): void {
@@ -133,7 +107,7 @@ export class Host {
   }
 
   #indexModels(): void {
-    const models = new Map<string, HomeModel>()
+    const models = new Map<string, Place>()
     const allLearnt: Record<string, Learnt> = {}
     for (const engine of this.inventory.engines) {
       for (const { loaded, ...described } of engine.models) {
@@ -144,7 +118,9 @@ export class Host {
         const old = this.models.get(key)
         const profile = { ...described, ...learnt.abilities, loaded }
         const model =
-          old?.record.learnt === learnt ? old : { host: this, engine, profile, record: new TrackRecord(learnt) }
+          old?.learnt === learnt
+            ? old
+            : { host: this, engine, profile, learnt, speeds: new Speeds(learnt), health: new Health() }
         model.engine = engine
         model.profile.loaded = loaded
         models.set(key, model)

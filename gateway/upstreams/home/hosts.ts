@@ -4,21 +4,18 @@ import { Fault } from '../../../shared/faults.ts'
 import type { ToolServerInfo } from '../../../shared/inventory.ts'
 import { hashSecret, newSecret } from '../../../shared/secrets.ts'
 import type { ToolRequest, ToolResult } from '../../../shared/tunnel/protocol.ts'
-import { type HostView, viewOf } from '../../api/admin/host-view.ts'
 import type { Database } from '../../state/store/database.ts'
 import { hosts as table } from '../../state/store/tables/hosts.ts'
 import { WriteBehind } from '../../state/store/write-behind.ts'
-import { type HomeModel, Host, type HostRow } from './host.ts'
+import { Host, type HostRow, type Place } from './host.ts'
 import { toolOn } from './operations.ts'
-
-export type { HostView, JobView } from '../../api/admin/host-view.ts'
 
 /** All enrolled machines, and the models that they offer. */
 export class Hosts {
   readonly #db: Database
   readonly #hosts = new Map<string, Host>()
   readonly #unsaved = new Set<Host>()
-  #models = new Map<string, HomeModel[]>()
+  #models = new Map<string, Place[]>()
   readonly #writer = new WriteBehind(() => this.#saveChanged())
 
   constructor(db: Database) {
@@ -27,7 +24,7 @@ export class Hosts {
   }
 
   /** Each model's name, with every place that has it. */
-  get models(): ReadonlyMap<string, HomeModel[]> {
+  get models(): ReadonlyMap<string, Place[]> {
     return this.#models
   }
 
@@ -37,10 +34,6 @@ export class Hosts {
 
   get(id: string): Host | undefined {
     return this.#hosts.get(id)
-  }
-
-  list(): HostView[] {
-    return this.all.map(viewOf)
   }
 
   async create(name: string): Promise<{ id: string; token: string }> {

@@ -14,6 +14,9 @@ import {
 const QUIET_MS = 2000
 /** With a ping unanswered for this long, new work goes elsewhere if it can. */
 const ASLEEP_MS = 1500
+/** A ping waits behind uploads, so the time that they would take on a slow line is no sign of sleep. */
+const SLOW_LINE_BYTES_A_MS = 100
+const LONGEST_UPLOAD_MS = 6000
 const DEAD_MS = 15_000
 const MISSED_HEARTBEATS = 4
 
@@ -33,11 +36,23 @@ export class Link {
   readonly #mux: Mux<ToGateway, ToDaemon>
   #heardAt = 0
   #pingedAt?: number
+  /** When a slow line would have carried all that was sent, and when it would have carried the last ping. */
+  #sentBy = 0
+  #pingArrivesBy = 0
   #watch?: ReturnType<typeof setTimeout>
 
   constructor(wire: HostWire, handlers: LinkHandlers) {
     this.#wire = wire
-    this.#mux = new Mux(wire, {
+    const timedWire: Wire = {
+      ...wire,
+      send: (packet) => {
+        const now = Date.now()
+        const sentBy = Math.max(now, this.#sentBy) + packet.length / SLOW_LINE_BYTES_A_MS
+        this.#sentBy = Math.min(sentBy, now + LONGEST_UPLOAD_MS)
+        wire.send(packet)
+      },
+    }
+    this.#mux = new Mux(timedWire, {
       controls: toGateway,
       onControl: (message) => message.type === 'inventory' && handlers.onInventory(message.inventory),
       onClose: (fault) => {
@@ -53,13 +68,16 @@ export class Link {
   }
 
   get asleep(): boolean {
-    return this.#pingedAt !== undefined && Date.now() - this.#pingedAt > ASLEEP_MS
+    return this.#pingedAt !== undefined && Date.now() - this.#pingArrivesBy > ASLEEP_MS
   }
 
   /** Pings the daemon, and returns a way to ask later whether it has been heard since. */
   ping(): () => boolean {
-    if (this.#pingedAt === undefined) this.#mux.control({ type: 'ping' })
-    this.#pingedAt ??= Date.now()
+    if (this.#pingedAt === undefined) {
+      this.#mux.control({ type: 'ping' })
+      this.#pingedAt = Date.now()
+      this.#pingArrivesBy = Math.max(this.#pingedAt, this.#sentBy)
+    }
     const pingedAt = this.#pingedAt
     this.#startWatch()
     return () => this.#pingedAt !== pingedAt

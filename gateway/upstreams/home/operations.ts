@@ -8,7 +8,6 @@ import { Fault, toFault } from '../../../shared/faults.ts'
 import { toolsJson } from '../../../shared/tokens.ts'
 import { pack, packText, unpack } from '../../../shared/tunnel/json.ts'
 import * as protocol from '../../../shared/tunnel/protocol.ts'
-import { bytesOf } from '../../api/http/sources.ts'
 import type { Link } from './link.ts'
 
 const PROMPT_OPENING = packText('{"messages":')
@@ -42,9 +41,10 @@ export async function* chatOn(
   chat: Chat,
   signal: AbortSignal,
 ): AsyncGenerator<ChatEvent[]> {
-  const { messages, tools, ...settings } = chat
+  const { messages, tools, received, spentMs, ...settings } = chat
   const ending = packText(tools ? `,"tools":${toolsJson(tools)}}` : '}')
-  const prompt = concatBytes([PROMPT_OPENING, bytesOf(messages), ending])
+  const json = received?.messages === messages ? received.json() : pack(messages)
+  const prompt = concatBytes([PROMPT_OPENING, json, ending])
   const { channel, close } = begin(link, { type: 'chat', engine, settings }, prompt, signal)
   try {
     for (let message = await channel.read(); message; message = await channel.read()) {
@@ -75,8 +75,8 @@ export async function embedOn(
   return { ...unpack(protocol.embedSummary, summary), vectors }
 }
 
-export async function warmOn(link: Link, engine: string, model: string, signal: AbortSignal): Promise<void> {
-  await call(link, { type: 'warm', engine, model }, undefined, signal)
+export async function warmOn(link: Link, engine: string, model: string): Promise<void> {
+  await call(link, { type: 'warm', engine, model }, undefined, new AbortController().signal)
 }
 
 export async function toolOn(

@@ -1,39 +1,81 @@
 // Which host should take a chat, and what it will cost there.
 import { type Chat, textOf } from '../../../shared/chat.ts'
+import type { Budget } from '../../../shared/config/schema.ts'
 import { Fault } from '../../../shared/faults.ts'
-import type { HomeModel } from './host.ts'
+import { estimatePrompt } from '../../../shared/tokens.ts'
+import type { Host, Place } from './host.ts'
 
 /** In jobs for each slot: what a load or an uncached prompt is worth against a shorter queue. */
 const COLD_COST = 2
 const UNCACHED_COST = 1
 const TROUBLE_COST = 1e6
+/** A forecast must exceed the budget by this factor before home is passed by. */
+const CLEAR_MISS = 1.5
 
-export const isOnline = ({ host, engine }: HomeModel) => host.online && engine.online
+/** What home needs to know of a request. */
+export interface HomePlan {
+  readonly caller: { identity: string }
+  readonly kind: 'chat' | 'background'
+  readonly homeModel: string
+  readonly conversation: string
+  readonly budget: Budget
+  places(): Place[]
+}
 
-export const isTroubled = ({ host, record }: HomeModel) => record.failing || host.link.asleep
+/** What home needs of the hosts' queues. */
+export interface Schedule {
+  /** Jobs for each slot, waiting ones included. */
+  load(host: Host): number
+  running(host: Host): number
+  /** How many jobs must run from start to end, one after another, before this request could start. */
+  roundsBefore(plan: HomePlan, place: Place): number
+  runInBackground(place: Place, work: () => Promise<void>): Promise<void>
+}
+
+export const isOnline = ({ host, engine }: Place) => host.online && engine.online
 
 /** A conversation is known by how it began. */
-export function conversationKey(person: string, { model, messages }: Chat): string {
+export function conversationKey(person: string, model: string, { messages }: Chat): string {
   const opening = messages.find(({ role }) => role === 'user')
   // A joined string is a copy, whereas a slice would keep the whole prompt in memory.
   return [person, model, opening && textOf(opening).slice(0, 200)].join('\n')
 }
 
-export function uncachedTokens({ host }: HomeModel, conversation: string, promptTokens: number): number {
+export function uncachedTokens({ host }: Place, conversation: string, promptTokens: number): number {
   return Math.max(0, promptTokens - (host.conversations.get(conversation) ?? 0))
 }
 
 /** The online places, best first. */
-export function rank(places: HomeModel[], conversation = ''): HomeModel[] {
-  const cost = (place: HomeModel) =>
-    place.host.queue.load +
-    (place.profile.loaded ? 0 : COLD_COST) +
-    (place.host.conversations.has(conversation) ? 0 : UNCACHED_COST) +
-    (isTroubled(place) ? TROUBLE_COST : 0)
+export function rank(places: Place[], schedule: Pick<Schedule, 'load'>, conversation = ''): Place[] {
+  const cost = ({ host, profile, health }: Place) =>
+    schedule.load(host) +
+    (profile.loaded ? 0 : COLD_COST) +
+    (host.conversations.has(conversation) ? 0 : UNCACHED_COST) +
+    (health.failing || host.link.asleep ? TROUBLE_COST : 0)
   return places.filter(isOnline).sort((a, b) => cost(a) - cost(b))
 }
 
-export function offlineFault(model: string, places: HomeModel[]): Fault {
+/** Why an online place is sure to miss the budget for the first token, if it is. */
+export function missAt(place: Place, plan: HomePlan, chat: Chat, schedule: Schedule): string | undefined {
+  const { host, health, speeds } = place
+  if (health.failing) return 'failing'
+  if (host.link.asleep) return 'host_offline'
+  const { identity } = plan.caller
+  const queueMs = schedule.roundsBefore(plan, place) * speeds.jobMs(identity)
+  const prefillMs = speeds.prefillMs(identity, uncachedTokens(place, plan.conversation, estimatePrompt(chat)))
+  if (queueMs + prefillMs <= plan.budget.firstToken * CLEAR_MISS) return undefined
+  return queueMs > prefillMs ? 'queue' : 'prefill'
+}
+
+/** The models of an offline host stay listed, so a model without a place is a mistake in the set-up. */
+export const missingModel = (model: string) =>
+  new Fault('setup', `No host has the model ${model}. The owner has to install it, or name another in the config.`, {
+    headers: { 'x-should-retry': 'false' },
+  })
+
+/** Why none of a model's places can take a request. */
+export function unavailableFault(model: string, places: Place[]): Fault {
+  if (!places.length) return missingModel(model)
   if (places.some(({ host }) => host.online))
     return new Fault('engine_unavailable', `The engine that has ${model} is not running.`, { retryAfter: 5 })
   return new Fault('host_offline', `The machine that has ${model} is offline or asleep.`, { retryAfter: 5 })

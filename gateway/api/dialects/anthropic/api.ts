@@ -1,7 +1,7 @@
+import type { ModelListing } from '../../../../shared/api/models.ts'
 import { estimatePrompt } from '../../../../shared/tokens.ts'
-import type { ModelListing } from '../../../answer.ts'
 import { readJson } from '../../http/json.ts'
-import { parseExact } from '../common/exact-json.ts'
+import { parseKeepingDigits } from '../common/exact-json.ts'
 import { UNKNOWN_DATE } from '../common/frames.ts'
 import { type Api, chatIn, type Handler, modelRoutes, notFound } from '../endpoint.ts'
 import { messages } from './dialect.ts'
@@ -10,14 +10,14 @@ import { readMessagesRequest } from './request.ts'
 
 const countTokens: Handler = async (c, inference) => {
   const { chat } = readMessagesRequest(await readJson(c))
-  inference.model(c.var.caller, chat.model)
+  inference.planner.listing(c.var.caller, chat.model)
   return c.json({ input_tokens: estimatePrompt(chat) })
 }
 
 export const anthropic: Api = {
   error: anthropicError,
   routes: [
-    ['POST', '/v1/messages', chatIn(messages, parseExact)],
+    ['POST', '/v1/messages', chatIn(messages, parseKeepingDigits)],
     ['POST', '/v1/messages/count_tokens', countTokens],
     ['ALL', '/v1/messages/*', notFound],
   ],

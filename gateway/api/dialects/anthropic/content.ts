@@ -1,10 +1,10 @@
 import * as z from 'zod'
 import type { Part } from '../../../../shared/chat.ts'
+import { imagePart, textPart, toolCall } from '../../../../shared/chat.ts'
 import { exactText } from '../common/exact-json.ts'
 import { object, optional } from '../common/fields.ts'
-import { imagePart, textPart, toolCall } from '../common/history.ts'
 import { byType, flat, listOf, skipped, textOrList, unsupported } from '../common/shapes.ts'
-import type { Turn } from '../common/transcript.ts'
+import type { Fragment } from '../common/transcript.ts'
 
 /** Claude Code's note to Anthropic's billing. It can change with each request, which would spoil the prompt cache. */
 const ATTRIBUTION = /^x-anthropic-billing-header:.*\n*/
@@ -48,19 +48,19 @@ const partReaders = {
 }
 const parts = blocksOf(byType<Part[]>(partReaders))
 
-const block = byType<(Part | Turn)[]>({
+const block = byType<(Part | Fragment)[]>({
   ...partReaders,
   thinking: z
     .object({ thinking: z.string() })
-    .transform(({ thinking }): Turn[] => [{ role: 'assistant', content: [], reasoning_content: thinking }]),
+    .transform(({ thinking }): Fragment[] => [{ role: 'assistant', content: [], reasoning_content: thinking }]),
   tool_use: z
     .object({ id: z.string(), name: z.string(), input: object })
-    .transform(({ id, name, input }): Turn[] => [
+    .transform(({ id, name, input }): Fragment[] => [
       { role: 'assistant', content: [], tool_calls: [toolCall(id, name, exactText(input))] },
     ]),
   tool_result: z
     .object({ tool_use_id: z.string(), content: optional(parts), is_error: optional(z.boolean()) })
-    .transform(({ tool_use_id, content = [], is_error }): Turn[] => [
+    .transform(({ tool_use_id, content = [], is_error }): Fragment[] => [
       { role: 'tool', tool_call_id: tool_use_id, content: is_error ? [textPart('Error:'), ...content] : content },
     ]),
 })
@@ -68,13 +68,13 @@ const block = byType<(Part | Turn)[]>({
 /** Tool results come first, since they must follow their calls directly. */
 const message = z
   .object({ role: z.enum(['user', 'assistant', 'system']), content: blocksOf(block) })
-  .transform(({ role, content: blocks }): Turn[] => {
-    const turns = blocks.filter((each) => 'role' in each)
+  .transform(({ role, content: blocks }): Fragment[] => {
+    const fragments = blocks.filter((each) => 'role' in each)
     const content = blocks.filter((each) => 'type' in each)
-    return content.length || !turns.length ? [...turns, { role, content }] : turns
+    return content.length || !fragments.length ? [...fragments, { role, content }] : fragments
   })
 
-export const turns = flat(listOf(message)).refine((all) => all.length, 'expected at least one message')
+export const fragments = flat(listOf(message)).refine((all) => all.length, 'expected at least one message')
 
 export const system = parts.transform((all) =>
   all.flatMap((part) => (part.type === 'text' ? texts(part.text.replace(ATTRIBUTION, '')) : part)),

@@ -30,10 +30,10 @@ const stopOf = (finish?: FinishEvent) => ({
   stop_details: null,
 })
 
-const headOf = ({ model }: Chat) => ({ id: newId('msg_'), type: 'message', role: 'assistant', model })
+const headOf = (model: string) => ({ id: newId('msg_'), type: 'message', role: 'assistant', model })
 
-const wholeMessage = (chat: Chat, { reasoning, text, calls, finish }: Reply) => ({
-  ...headOf(chat),
+const wholeMessage = (model: string, { reasoning, text, calls, finish }: Reply) => ({
+  ...headOf(model),
   content: [
     ...(reasoning ? [thinkingBlock(reasoning)] : []),
     ...(text || !calls.length ? [textBlock(text)] : []),
@@ -44,7 +44,8 @@ const wholeMessage = (chat: Chat, { reasoning, text, calls, finish }: Reply) => 
   hearthgate: reportOf(finish),
 })
 
-function messageEvents(chat: Chat): BlockFormat {
+/** Only `message_start` names the model, so it waits until that is known. The SDKs pass over pings before it. */
+function messageEvents(chat: Chat, namedModel: () => string | undefined): BlockFormat {
   let index = -1
   const begin = (block: object) => eventFrame('content_block_start', { index: ++index, content_block: block })
   const delta = (delta: object) => eventFrame('content_block_delta', { index, delta })
@@ -52,8 +53,10 @@ function messageEvents(chat: Chat): BlockFormat {
   return {
     start() {
       const usage = usageOf({ prompt: estimatePrompt(chat), completion: 0 })
-      return eventFrame('message_start', { message: { ...headOf(chat), content: [], ...stopOf(), usage } })
+      const head = headOf(namedModel() ?? chat.model)
+      return eventFrame('message_start', { message: { ...head, content: [], ...stopOf(), usage } })
     },
+    delaysStart: () => namedModel() === undefined,
     open: (kind) =>
       kind === 'text'
         ? { opening: begin(textBlock('')), add: (text) => delta({ type: 'text_delta', text }), close: end }
@@ -79,6 +82,15 @@ export const messages: Dialect = {
   streamType: EVENT_STREAM,
   parse(body) {
     const { chat, stream } = readMessagesRequest(body)
-    return { chat, stream, reply: (reply) => wholeMessage(chat, reply), ...inBlocks(messageEvents(chat)) }
+    let model: string | undefined
+    return {
+      chat,
+      stream,
+      nameModel(name) {
+        model = name
+      },
+      reply: (reply) => wholeMessage(model ?? chat.model, reply),
+      ...inBlocks(messageEvents(chat, () => model)),
+    }
   },
 }

@@ -10,9 +10,9 @@ const TYPES: Record<number, string> = {
   504: 'timeout_error',
 }
 
-export function anthropicError({ status, code, message }: Fault) {
+export function anthropicError({ status, code, message, details }: Fault) {
   const type = TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error')
   // Claude Code compacts its history when it reads these words.
   const cue = code === 'context_length_exceeded' ? 'prompt is too long: ' : ''
-  return { type: 'error', error: { type, message: cue + message, code }, request_id: null }
+  return { type: 'error', error: { type, message: cue + message, code }, request_id: null, hearthgate: details.report }
 }

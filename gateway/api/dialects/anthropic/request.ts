@@ -4,9 +4,9 @@ import { check } from '../../http/json.ts'
 import { effort, modelName, object, optional, paramsOf, tokenLimit } from '../common/fields.ts'
 import { byType, flat, listOf, skipped, stopWords } from '../common/shapes.ts'
 import { functionTool, toolFields, toolName } from '../common/tools.ts'
-import { systemTurn, toMessages } from '../common/transcript.ts'
+import { systemFragment, toMessages } from '../common/transcript.ts'
 import { schemaFormat, schemaSpec } from '../openai/settings.ts'
-import { system, turns } from './content.ts'
+import { fragments, system } from './content.ts'
 
 const ownTool = z
   .object({ name: toolName, description: optional(z.string()), input_schema: optional(object) })
@@ -26,7 +26,7 @@ const format = optional(schemaSpec.transform(schemaFormat))
 const request = z.object({
   model: modelName,
   system: optional(system),
-  messages: turns,
+  messages: fragments,
   stream: optional(z.boolean()),
   tools: optional(flat(listOf(tool))),
   tool_choice: optional(toolChoice),
@@ -56,7 +56,7 @@ export function readMessagesRequest(body: unknown): { chat: Chat; stream: boolea
   const { tools = [], tool_choice: choice, temperature, top_p, top_k, stop_sequences: stop } = fields
   const chat = {
     model: fields.model,
-    messages: toMessages([...systemTurn(fields.system ?? []), ...fields.messages]),
+    messages: toMessages([...systemFragment(fields.system ?? []), ...fields.messages]),
     ...toolFields(tools, choiceOf(choice), choice?.disable_parallel_tool_use ? false : undefined),
     format: fields.output_config?.format ?? fields.output_format,
     maxTokens: fields.max_tokens,

@@ -7,6 +7,8 @@ export type Prose = 'text' | 'reasoning'
 /** A stream that has an opening event, and that announces and closes each block of text or reasoning. */
 export interface BlockFormat {
   start(): string
+  /** While this holds, keep-alives go out ahead of the opening event. */
+  delaysStart?(): boolean
   open(kind: Prose): Block
   call(call: CallEvent): string
   finish(finish: FinishEvent): string
@@ -51,5 +53,9 @@ export function inBlocks(format: BlockFormat): Pick<Exchange, 'encode' | 'keepAl
     return event.type === 'finish' ? settle() + format.finish(event) : ''
   }
 
-  return { encode, keepAlive: () => start() + format.keepAlive(), fail: (fault) => start() + format.fail(fault) }
+  return {
+    encode,
+    keepAlive: () => (format.delaysStart?.() ? '' : start()) + format.keepAlive(),
+    fail: (fault) => start() + format.fail(fault),
+  }
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod'
-import type { Report } from '../../../../shared/events.ts'
 import { modelName, optional } from './fields.ts'
 import { textOrList } from './shapes.ts'
 
@@ -16,6 +15,3 @@ export const embedFields = {
   input: textOrList(text),
   dimensions: optional(z.int().positive()),
 }
-
-/** The report of an answer that no guard and no cloud has a part in. */
-export const AT_HOME: Report = { route: 'local', reason: null, repairs: [], shed: 0 }

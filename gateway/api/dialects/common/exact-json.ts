@@ -5,7 +5,7 @@ const LONG_NUMBER = /[:,[]\s*-?[\d.]{16}/
 const longNumbers = new WeakMap<object, Map<string, string>>()
 
 /** Like `JSON.parse`, but `exactText` can then write any part of the result with all its digits. */
-export function parseExact(text: string): unknown {
+export function parseKeepingDigits(text: string): unknown {
   if (!LONG_NUMBER.test(text)) return JSON.parse(text)
   return json.parse(text, function (key, value, { source }) {
     if (typeof value === 'number' && String(value) !== source)

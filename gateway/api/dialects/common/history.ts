@@ -1,14 +1,4 @@
-import type { Message, Part, ToolCall } from '../../../../shared/chat.ts'
-
-export const textPart = (text: string): Part => ({ type: 'text', text })
-
-export const imagePart = (url: string, detail?: string): Part => ({ type: 'image_url', image_url: { url, detail } })
-
-export const toolCall = (id: string, name: string, text: string): ToolCall => ({
-  id,
-  type: 'function',
-  function: { name, arguments: text },
-})
+import type { Message, ToolCall } from '../../../../shared/chat.ts'
 
 /**
  * Fills in the ids that a client left out, pairing results with calls by name and then by order.

@@ -1,11 +1,11 @@
 import * as z from 'zod'
 import type { Reply } from '../../../../shared/events.ts'
 import { Fault } from '../../../../shared/faults.ts'
-import { check, readJson } from '../../http/json.ts'
-import { parseExact } from '../common/exact-json.ts'
+import { check, readJson, readJsonBody } from '../../http/json.ts'
+import { parseKeepingDigits } from '../common/exact-json.ts'
 import { invalid, optional } from '../common/fields.ts'
 import type { Dialect } from '../dialect.ts'
-import { type Api, type Handler, notFound, type Route } from '../endpoint.ts'
+import { type Api, type Endpoint, type Handler, notFound } from '../endpoint.ts'
 import { serveChat } from '../serve.ts'
 import { ollamaChat, ollamaError, ollamaGenerate } from './dialect.ts'
 import { embed, embedOne } from './embed.ts'
@@ -15,7 +15,7 @@ import { runningOf, showOf, tagOf } from './models.ts'
 const API_VERSION = '0.13.0'
 const MANAGEMENT = ['pull', 'push', 'create', 'copy', 'delete', 'blobs/*']
 
-const NOTHING_SAID: Reply = {
+const EMPTY_REPLY: Reply = {
   text: '',
   reasoning: '',
   calls: [],
@@ -25,11 +25,11 @@ const NOTHING_SAID: Reply = {
 const answer =
   (dialect: Dialect): Handler =>
   async (c, inference) => {
-    const exchange = dialect.parse(await readJson(c, parseExact))
+    const exchange = dialect.parse((await readJsonBody(c, parseKeepingDigits)).value)
     if (exchange.chat.messages.length) return serveChat(c, inference, dialect, exchange)
     // A request to load or unload. The daemon decides that, since the GPU is shared.
-    inference.model(c.var.caller, exchange.chat.model)
-    return c.body(`${JSON.stringify(exchange.reply(NOTHING_SAID))}\n`, 200, { 'content-type': 'application/json' })
+    inference.planner.listing(c.var.caller, exchange.chat.model)
+    return c.body(`${JSON.stringify(exchange.reply(EMPTY_REPLY))}\n`, 200, { 'content-type': 'application/json' })
   }
 
 const showRequest = z.object({ model: optional(z.string()), name: optional(z.string()) })
@@ -38,14 +38,14 @@ const show: Handler = async (c, inference) => {
   const fields = check(showRequest, await readJson(c))
   const name = fields.model || fields.name
   if (!name) throw invalid('model', "expected a model's name")
-  return c.json(showOf(inference.model(c.var.caller, name)))
+  return c.json(showOf(inference.planner.listing(c.var.caller, name)))
 }
 
 const tags: Handler = async (c, inference) =>
-  c.json({ models: await Promise.all(inference.models(c.var.caller).map(tagOf)) })
+  c.json({ models: await Promise.all(inference.planner.listings(c.var.caller).map(tagOf)) })
 
 const running: Handler = async (c, inference) => {
-  const models = inference.models(c.var.caller).filter(({ online, loaded }) => online && loaded)
+  const models = inference.planner.listings(c.var.caller).filter(({ online, loaded }) => online && loaded)
   return c.json({ models: await Promise.all(models.map(runningOf)) })
 }
 
@@ -65,7 +65,7 @@ export const ollama: Api = {
     ['GET', '/api/tags', tags],
     ['GET', '/api/ps', running],
     ['GET', '/api/version', (c) => c.json({ version: API_VERSION })],
-    ...MANAGEMENT.map((name): Route => ['ALL', `/api/${name}`, refuseManagement]),
+    ...MANAGEMENT.map((name): Endpoint => ['ALL', `/api/${name}`, refuseManagement]),
     ['ALL', '/api/*', notFound],
   ],
 }

@@ -7,7 +7,7 @@ import { type OllamaRequest, readChat, readGenerate } from './request.ts'
 /** Where an endpoint puts what the model said. */
 type Said = (text: string, thinking?: string, calls?: object[]) => object
 
-export const ollamaError = ({ message, code }: Fault) => ({ error: message, code })
+export const ollamaError = ({ message, code, details }: Fault) => ({ error: message, code, hearthgate: details.report })
 
 /** Never zero, since clients divide by it. */
 export const nanosecondsSince = (start: number) => Math.max(1, Math.round((performance.now() - start) * 1e6))
@@ -25,7 +25,8 @@ function ollamaDialect(read: (body: unknown) => OllamaRequest, said: Said): Dial
     const began = performance.now()
     let firstToken: number | undefined
     let calls = 0
-    const head = () => ({ model: chat.model, created_at: new Date().toISOString() })
+    let { model } = chat
+    const head = () => ({ model, created_at: new Date().toISOString() })
     const piece: (...parts: Parameters<Said>) => string = (...parts) =>
       line({ ...head(), ...said(...parts), done: false })
 
@@ -60,6 +61,9 @@ function ollamaDialect(read: (body: unknown) => OllamaRequest, said: Said): Dial
       chat,
       stream,
       encode,
+      nameModel: (name: string) => {
+        model = name
+      },
       reply: ({ text, reasoning, calls, finish }: Reply) =>
         last(said(text, reasoning || undefined, calls.length ? calls.map(callOf) : undefined), finish),
       // A blank line would crash Ollama's Python SDK.

@@ -1,6 +1,7 @@
 import * as z from 'zod'
+import { HOME_REPORT } from '../../../../shared/report.ts'
 import { check, readJson } from '../../http/json.ts'
-import { AT_HOME, embedFields } from '../common/embed.ts'
+import { embedFields } from '../common/embed.ts'
 import { modelName, optional } from '../common/fields.ts'
 import type { Handler } from '../endpoint.ts'
 import { serveEmbeddings } from '../serve.ts'
@@ -19,7 +20,7 @@ export const embed: Handler = async (c, inference) => {
     total_duration: nanosecondsSince(began),
     load_duration: 0,
     prompt_eval_count: tokens,
-    hearthgate: AT_HOME,
+    hearthgate: HOME_REPORT,
   }))
 }
 
@@ -27,6 +28,6 @@ export const embedOne: Handler = async (c, inference) => {
   const { model, prompt } = check(olderRequest, await readJson(c))
   return serveEmbeddings(c, inference, 'ollama', { model, inputs: prompt ? [prompt] : [] }, ({ vectors }) => ({
     embedding: Array.from(vectors[0] ?? []),
-    hearthgate: AT_HOME,
+    hearthgate: HOME_REPORT,
   }))
 }

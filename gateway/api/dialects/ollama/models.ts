@@ -1,5 +1,5 @@
 import { sha256 } from 'hono/utils/crypto'
-import type { ModelListing } from '../../../answer.ts'
+import type { ModelListing } from '../../../../shared/api/models.ts'
 import { UNKNOWN_DATE } from '../common/frames.ts'
 
 const FAMILY = 'hearthgate'

@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import type { Chat, ChatSettings, Message } from '../../../../shared/chat.ts'
+import { imagePart, textPart, toolCall } from '../../../../shared/chat.ts'
 import { check } from '../../http/json.ts'
 import { exactText } from '../common/exact-json.ts'
 import {
@@ -14,7 +15,7 @@ import {
   refused,
   tokenLimit,
 } from '../common/fields.ts'
-import { imagePart, linkCalls, textPart, toolCall } from '../common/history.ts'
+import { linkCalls } from '../common/history.ts'
 import { listOf, stopWords } from '../common/shapes.ts'
 import { readTools, toolFields } from '../common/tools.ts'
 import { schemaFormat } from '../openai/settings.ts'

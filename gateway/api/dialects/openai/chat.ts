@@ -1,10 +1,9 @@
-import { newId } from '../../../../shared/chat.ts'
+import { newId, toolCall } from '../../../../shared/chat.ts'
 import type { CallEvent, ChatEvent, Reply } from '../../../../shared/events.ts'
 import { EVENT_STREAM, unixTime } from '../common/frames.ts'
-import { toolCall } from '../common/history.ts'
 import type { Dialect } from '../dialect.ts'
 import { readChatRequest } from './chat-request.ts'
-import { Chunks, fail, keepAlive, wholeCompletion } from './chunks.ts'
+import { Chunks, fail, keepAlive } from './chunks.ts'
 
 const callOf = (call: CallEvent) => toolCall(call.id, call.name, call.arguments)
 
@@ -50,11 +49,13 @@ export const chatCompletions: Dialect = {
     const { chat, stream, withUsage } = readChatRequest(body)
     const object = stream ? 'chat.completion.chunk' : 'chat.completion'
     const head = { id: newId('chatcmpl-'), object, created: unixTime(), model: chat.model }
+    const chunks = new Chunks(head, withUsage)
     return {
       chat,
       stream,
-      reply: (reply) => wholeCompletion(head, { message: messageOf(reply) }, reply.finish),
-      encode: encoder(new Chunks(head, withUsage)),
+      nameModel: chunks.nameModel,
+      reply: (reply) => chunks.whole({ message: messageOf(reply) }, reply.finish),
+      encode: encoder(chunks),
       keepAlive,
       fail,
     }

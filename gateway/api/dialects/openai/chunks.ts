@@ -10,22 +10,35 @@ const usageOf = ({ prompt, completion, cached = 0 }: Usage) => ({
   prompt_tokens_details: { cached_tokens: cached },
 })
 
-/** A whole answer of Chat Completions or Completions. */
-export const wholeCompletion = (head: object, choice: object, finish: FinishEvent) => ({
-  ...head,
-  choices: [{ index: 0, ...choice, logprobs: null, finish_reason: finish.reason }],
-  usage: usageOf(finish.usage),
-  hearthgate: reportOf(finish),
-})
-
-/** The frames of one stream of Chat Completions or Completions. */
+/** The replies and frames of one answer of Chat Completions or Completions. */
 export class Chunks {
-  readonly #start: string
+  readonly #head: { model: string }
+  /** The fixed start of every frame, written when the first one needs it. */
+  #frameStart?: string
   readonly #withUsage: boolean
 
-  constructor(head: object, withUsage: boolean) {
-    this.#start = `data: ${openJson(head)}"choices":`
+  constructor(head: { model: string }, withUsage: boolean) {
+    this.#head = head
     this.#withUsage = withUsage
+  }
+
+  readonly nameModel = (model: string) => {
+    this.#head.model = model
+    this.#frameStart = undefined
+  }
+
+  get #start(): string {
+    this.#frameStart ??= `data: ${openJson(this.#head)}"choices":`
+    return this.#frameStart
+  }
+
+  whole(choice: object, finish: FinishEvent): object {
+    return {
+      ...this.#head,
+      choices: [{ index: 0, ...choice, logprobs: null, finish_reason: finish.reason }],
+      usage: usageOf(finish.usage),
+      hearthgate: reportOf(finish),
+    }
   }
 
   /** `member` is JSON text such as `"text":"Hi"`. */

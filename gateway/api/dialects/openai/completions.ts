@@ -4,7 +4,7 @@ import { check } from '../../http/json.ts'
 import { optional, paramsOf, refused } from '../common/fields.ts'
 import { EVENT_STREAM, unixTime } from '../common/frames.ts'
 import type { Dialect } from '../dialect.ts'
-import { Chunks, fail, keepAlive, wholeCompletion } from './chunks.ts'
+import { Chunks, fail, keepAlive } from './chunks.ts'
 import { completionFields, oneAnswer } from './settings.ts'
 
 const request = z.looseObject({
@@ -34,7 +34,8 @@ export const completions: Dialect = {
         params: paramsOf(params),
       },
       stream: stream === true,
-      reply: ({ text, finish }) => wholeCompletion(head, { text }, finish),
+      nameModel: chunks.nameModel,
+      reply: ({ text, finish }) => chunks.whole({ text }, finish),
       encode(event) {
         if (event.type === 'text') return chunks.choice(`"text":${JSON.stringify(event.text)}`)
         return event.type === 'finish' ? chunks.finish('"text":""', event) : ''

@@ -1,7 +1,8 @@
 import { encodeBase64 } from 'hono/utils/encode'
 import * as z from 'zod'
+import { HOME_REPORT } from '../../../../shared/report.ts'
 import { check, readJson } from '../../http/json.ts'
-import { AT_HOME, embedFields } from '../common/embed.ts'
+import { embedFields } from '../common/embed.ts'
 import { optional } from '../common/fields.ts'
 import type { Handler } from '../endpoint.ts'
 import { serveEmbeddings } from '../serve.ts'
@@ -21,6 +22,6 @@ export const embeddings: Handler = async (c, inference) => {
       embedding: format === 'base64' ? toBase64(vector) : Array.from(vector),
     })),
     usage: { prompt_tokens: tokens, total_tokens: tokens },
-    hearthgate: AT_HOME,
+    hearthgate: HOME_REPORT,
   }))
 }

@@ -1,22 +1,20 @@
 // Checked by hand and mended in place: a history is long, and nearly always has the right shape already.
 
 import type { Message, Part, ToolCall } from '../../../../shared/chat.ts'
+import { imagePart, textPart, toolCall } from '../../../../shared/chat.ts'
 import { isObject, type JsonObject } from '../../../../shared/json.ts'
-import { keepSource } from '../../http/sources.ts'
 import { invalid } from '../common/fields.ts'
-import { imagePart, linkCalls, textPart, toolCall } from '../common/history.ts'
+import { linkCalls } from '../common/history.ts'
 
 const ROLES = new Set<unknown>(['system', 'user', 'assistant', 'tool'])
 const TEXT_FIELDS = ['name', 'tool_call_id', 'reasoning_content']
 
+/** Returns the same list only if nothing in it was changed. */
 export function readMessages(messages: unknown[]): Message[] {
   if (!messages.length) throw invalid('messages', 'expected at least one message')
-  if (messages.every(isPlain)) {
-    keepSource(messages)
-    return messages
-  }
+  if (messages.every(isPlain)) return messages
   for (const [index, message] of messages.entries()) mendMessage(message, `messages.${index}`)
-  return linkCalls(messages as Message[])
+  return linkCalls([...messages] as Message[])
 }
 
 const isText = (value: unknown) => typeof value === 'string' && value !== ''

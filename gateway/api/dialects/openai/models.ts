@@ -1,6 +1,6 @@
-import type { ModelListing } from '../../../answer.ts'
+import type { ModelListing, OpenAiModel } from '../../../../shared/api/models.ts'
 
-export function openAiModel(model: ModelListing) {
+export function openAiModel(model: ModelListing): OpenAiModel {
   const { name, online, loaded, assistant, cloud, chat, embed, vision, thinking, context } = model
   return {
     id: name,
@@ -10,7 +10,5 @@ export function openAiModel(model: ModelListing) {
     hearthgate: { online, loaded, assistant, cloud, chat, embed, vision, thinking, context: context ?? null },
   }
 }
-
-export type OpenAiModel = ReturnType<typeof openAiModel>
 
 export const openAiModels = (models: ModelListing[]) => ({ object: 'list', data: models.map(openAiModel) })

@@ -13,6 +13,14 @@ export const responses: Dialect = {
     const request = readResponsesRequest(body)
     const draft = new ResponseDraft(request, body as JsonObject)
     const { chat, stream } = request
-    return { chat, stream, reply: (reply) => draft.whole(reply), ...inBlocks(responseEvents(draft)) }
+    return {
+      chat,
+      stream,
+      nameModel(name) {
+        draft.model = name
+      },
+      reply: (reply) => draft.whole(reply),
+      ...inBlocks(responseEvents(draft)),
+    }
   },
 }

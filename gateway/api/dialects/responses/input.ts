@@ -1,9 +1,9 @@
 import * as z from 'zod'
 import type { Part } from '../../../../shared/chat.ts'
+import { imagePart, textPart, toolCall } from '../../../../shared/chat.ts'
 import { optional } from '../common/fields.ts'
-import { imagePart, textPart, toolCall } from '../common/history.ts'
 import { byType, flat, listOf, skipped, textOrList, unsupported } from '../common/shapes.ts'
-import type { Turn } from '../common/transcript.ts'
+import type { Fragment } from '../common/transcript.ts'
 import { recentTexts } from './recent-texts.ts'
 import { customArguments, identity, modelsName, type Offer, offers } from './tools.ts'
 
@@ -24,11 +24,11 @@ const part = byType<Part>({
 
 const content = textOrList(part, (text) => ({ type: 'text', text }))
 
-const said = (fields: Partial<Turn>): Turn[] => [{ role: 'assistant', content: [], ...fields }]
+const said = (fields: Partial<Fragment>): Fragment[] => [{ role: 'assistant', content: [], ...fields }]
 
 const message = z
   .object({ role: z.enum(['system', 'developer', 'user', 'assistant']), content })
-  .transform(({ role, content }): Turn[] => [{ role: role === 'developer' ? 'system' : role, content }])
+  .transform(({ role, content }): Fragment[] => [{ role: role === 'developer' ? 'system' : role, content }])
 
 const thoughts = optional(listOf(z.object({ text: z.string() })))
 
@@ -43,7 +43,7 @@ const called = (item: z.output<typeof call>, input: string) =>
 
 const result = z
   .object({ call_id: z.string(), output: content })
-  .transform(({ call_id, output }): Turn[] => [{ role: 'tool', tool_call_id: call_id, content: output }])
+  .transform(({ call_id, output }): Fragment[] => [{ role: 'tool', tool_call_id: call_id, content: output }])
 
 const reference = z.object({ id: z.string() }).transform(({ id }, context) => {
   // Models are not shown their past reasoning, so nothing is lost with it.
@@ -54,7 +54,7 @@ const reference = z.object({ id: z.string() }).transform(({ id }, context) => {
   return z.NEVER
 })
 
-const item = byType<(Turn | Offer)[]>({
+const item = byType<(Fragment | Offer)[]>({
   default: message,
   message,
   reasoning,
@@ -70,6 +70,6 @@ const item = byType<(Turn | Offer)[]>({
 })
 
 export const input = flat(textOrList(item, (content) => ({ role: 'user', content }))).transform((items) => ({
-  turns: items.filter((each) => 'role' in each),
+  fragments: items.filter((each) => 'role' in each),
   tools: items.filter((each) => 'spec' in each),
 }))

@@ -46,6 +46,7 @@ class ProseItem {
 /** The response object, as it grows. */
 export class ResponseDraft {
   readonly output: object[] = []
+  model: string
   readonly #head = { id: newId('resp_'), object: 'response', created_at: unixTime() }
   readonly #request: ResponsesRequest
   readonly #body: JsonObject
@@ -53,6 +54,7 @@ export class ResponseDraft {
   constructor(request: ResponsesRequest, body: JsonObject) {
     this.#request = request
     this.#body = body
+    this.model = request.chat.model
   }
 
   addProse(kind: Prose): ProseItem {
@@ -78,7 +80,7 @@ export class ResponseDraft {
     return {
       ...this.#head,
       status,
-      model: chat.model,
+      model: this.model,
       output: this.output,
       error: null,
       incomplete_details: null,

@@ -1,10 +1,10 @@
 import * as z from 'zod'
 import type { Chat } from '../../../../shared/chat.ts'
+import { textPart } from '../../../../shared/chat.ts'
 import { check } from '../../http/json.ts'
 import { effort, invalid, modelName, noLogprobs, optional, paramsOf, refused, tokenLimit } from '../common/fields.ts'
-import { textPart } from '../common/history.ts'
 import { allowedTools, choiceOf, toolFields } from '../common/tools.ts'
-import { systemTurn, toMessages } from '../common/transcript.ts'
+import { systemFragment, toMessages } from '../common/transcript.ts'
 import { plainFormat, schemaFormat, schemaSpec } from '../openai/settings.ts'
 import { input, STATELESS } from './input.ts'
 import { identity, modelsName, type Offer, offers, toolOf } from './tools.ts'
@@ -45,7 +45,7 @@ export interface ResponsesRequest {
 
 export function readResponsesRequest(body: unknown): ResponsesRequest {
   const { instructions, input, tools = [], temperature, top_p, ...fields } = check(request, body)
-  const messages = toMessages([...systemTurn(instructions ? [textPart(instructions)] : []), ...input.turns])
+  const messages = toMessages([...systemFragment(instructions ? [textPart(instructions)] : []), ...input.fragments])
   if (!messages.length) throw invalid('input', 'expected at least one message')
   const offers = new Map([...tools, ...input.tools].map((offer) => [modelsName(offer), offer]))
   const chat = {

@@ -58,10 +58,10 @@ export function responseEvents(draft: ResponseDraft): BlockFormat {
     },
     // OpenAI's SDKs raise on the first event, and Codex reads the second.
     fail(fault) {
-      const { error } = openAiError(fault)
+      const { error, hearthgate } = openAiError(fault)
       const { code, message, param } = error
       const response = { ...draft.snapshot('failed'), error: { code, message } }
-      return numbered('error', { code, message, param, error }) + event('failed', { response })
+      return numbered('error', { code, message, param, error, hearthgate }) + event('failed', { response, hearthgate })
     },
   }
 }

@@ -3,9 +3,9 @@ import type { JsonSchema } from '../../../../shared/chat.ts'
 import { canonical, isObject, type JsonObject } from '../../../../shared/json.ts'
 import { CONSTRAINTS } from '../../../../shared/schema/describe.ts'
 import { flattened, propertiesOf } from '../../../../shared/schema/walk.ts'
-import type { Conversation } from '../history.ts'
+import type { History } from '../history.ts'
 import { likeness } from './likeness.ts'
-import type { Mender } from './mender.ts'
+import type { Mending } from './mending.ts'
 import { folded } from './script-drift.ts'
 
 export const SCHEMA_WORDS = [
@@ -16,7 +16,7 @@ const SHORTEST_DESCRIPTION = 6
 const NAME_LIKE = /^\p{Lu}\p{Ll}+(,? \p{Lu}\p{L}+){0,2}$/u
 
 /** The value inside an echo, or the echo itself if it holds none or several. */
-export function unechoed(mender: Mender, echo: JsonObject, schema: JsonSchema, key: string): unknown {
+export function unechoed(mender: Mending, echo: JsonObject, schema: JsonSchema, key: string): unknown {
   const carriers = ['value', 'content', 'text', key, String(schema.type)]
   if (!Object.keys(echo).every((name) => SCHEMA_WORDS.includes(name) || carriers.includes(name))) return echo
   const isNew = (name: string) => name in echo && canonical(echo[name]) !== canonical(schema[name])
@@ -26,18 +26,18 @@ export function unechoed(mender: Mender, echo: JsonObject, schema: JsonSchema, k
     if (isNew('enum') && Array.isArray(echo.enum) && echo.enum.length === 1) found.push(echo.enum[0])
     if (isNew('items') && Array.isArray(echo.items)) found.push(echo.items)
   }
-  if (!found.length && isNew('description') && isValue(echo.description, schema, key, mender.conversation))
+  if (!found.length && isNew('description') && isValue(echo.description, schema, key, mender.history))
     found.push(echo.description)
   return new Set(found.map(canonical)).size === 1 ? mender.note('schema_echo', found[0]) : echo
 }
 
 /** The description's place may also hold a description: the schema's own, a garbled copy, or one made up. */
-function isValue(text: unknown, schema: JsonSchema, key: string, conversation: Conversation): boolean {
+function isValue(text: unknown, schema: JsonSchema, key: string, history: History): boolean {
   if (typeof text !== 'string' || schema.enum || schema.type !== 'string') return true
   const about = [schema.description, schema.title, key].filter((each) => typeof each === 'string')
   const closest = Math.max(0, ...about.map((each) => likeness(folded(text), folded(each))))
   if (!text.trim() || closest >= 0.8) return false
-  if (conversation.userWrote(text) || folded(conversation.userWords).includes(folded(text))) return true
+  if (history.userWrote(text) || folded(history.userWords).includes(folded(text))) return true
   // What the user did not write is trusted only as a name, such as Osaka for 大阪.
   const aboutWords = about
     .join(' ')
@@ -55,7 +55,7 @@ export function copiedDescription(
   value: unknown,
   given: unknown,
   root: JsonSchema,
-  conversation: Conversation,
+  history: History,
 ): string[] | undefined {
   const schema = flattened(given, root)
   if (typeof value === 'string') {
@@ -64,12 +64,12 @@ export function copiedDescription(
     const comparable =
       Math.min(value.length, description.length) >=
       Math.max(SHORTEST_DESCRIPTION, 0.7 * value.length, 0.7 * description.length)
-    return comparable && likeness(value, description) >= 0.85 && !conversation.userWrote(value) ? [] : undefined
+    return comparable && likeness(value, description) >= 0.85 && !history.userWrote(value) ? [] : undefined
   }
   if (!isObject(value) && !Array.isArray(value)) return undefined
   for (const [key, member] of Object.entries(value)) {
     const own = Array.isArray(value) ? schema.items : propertiesOf(schema)[key]
-    const path = own ? copiedDescription(member, own, root, conversation) : undefined
+    const path = own ? copiedDescription(member, own, root, history) : undefined
     if (path) return [key, ...path]
   }
   return undefined

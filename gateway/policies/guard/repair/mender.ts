@@ -2,9 +2,10 @@ import type { JsonSchema } from '../../../../shared/chat.ts'
 import { canonical, isObject } from '../../../../shared/json.ts'
 import { checkAgainst } from '../../../../shared/schema/validate.ts'
 import { flattened, merged } from '../../../../shared/schema/walk.ts'
-import type { Conversation } from '../history.ts'
+import type { History } from '../history.ts'
 import { literalIn } from '../text/literal.ts'
 import { unechoed } from './echo.ts'
+import type { Mending } from './mending.ts'
 import { mendObject } from './objects.ts'
 import { isBlank, mendScalar } from './scalars.ts'
 
@@ -13,20 +14,18 @@ const MAX_CHECKS = 5000
 const MAX_DEPTH = 64
 
 /** Moves a value toward its schema, by changes that have only one reading. The result still has to be checked. */
-export class Mender {
-  /** A code for each kind of change. */
+export class Mender implements Mending {
   readonly repairs = new Set<string>()
-  readonly conversation: Conversation
-  /** The tool's name, which models wrap around its arguments. */
+  readonly history: History
   readonly name: string
   readonly #root: JsonSchema
   readonly #rooted = new WeakMap<JsonSchema, JsonSchema>()
   #checks = 0
   #depth = 0
 
-  constructor(root: JsonSchema, conversation: Conversation, name = '') {
+  constructor(root: JsonSchema, history: History, name = '') {
     this.#root = root
-    this.conversation = conversation
+    this.history = history
     this.name = name
   }
 
@@ -49,7 +48,6 @@ export class Mender {
     return value
   }
 
-  /** `key` is the name that the value stands under. */
   mend(value: unknown, given: unknown, key = ''): unknown {
     if (this.#depth > MAX_DEPTH || this.#checks > MAX_CHECKS) return value
     this.#depth++

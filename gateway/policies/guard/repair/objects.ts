@@ -5,7 +5,7 @@ import { INPUT_KEYS } from '../text/forms/json.ts'
 import { literalIn } from '../text/literal.ts'
 import { SCHEMA_WORDS } from './echo.ts'
 import { likeness, spelling } from './likeness.ts'
-import type { Mender } from './mender.ts'
+import type { Mending } from './mending.ts'
 import { isBlank } from './scalars.ts'
 
 const WRAPPERS = new Set([...INPUT_KEYS, 'properties', 'value', 'function', 'object'])
@@ -14,7 +14,7 @@ const ENVELOPE = new Set([...SCHEMA_WORDS, 'name', 'tool', 'function', 'id'])
 const REMARK = /^(description|reason(ing)?|explanation|thoughts?|comment|purpose|intent|rationale)$/i
 const MAX_WRAPPERS = 4
 
-export function mendObject(mender: Mender, given: unknown, schema: JsonSchema, key: string): unknown {
+export function mendObject(mender: Mending, given: unknown, schema: JsonSchema, key: string): unknown {
   const properties = propertiesOf(schema)
   let value = given
   for (let layers = 0; layers < MAX_WRAPPERS; layers++) value = unwrapped(mender, value, properties, key)
@@ -53,7 +53,7 @@ export function mendObject(mender: Mender, given: unknown, schema: JsonSchema, k
 }
 
 /** Takes off one layer, if there is one. */
-function unwrapped(mender: Mender, value: unknown, properties: JsonObject, key: string): unknown {
+function unwrapped(mender: Mending, value: unknown, properties: JsonObject, key: string): unknown {
   if (typeof value === 'string') {
     const decoded = literalIn(value)
     return decoded === undefined ? value : mender.note('double_encoding', decoded)
@@ -74,7 +74,7 @@ function unwrapped(mender: Mender, value: unknown, properties: JsonObject, key: 
 }
 
 /** Whether an argument that the schema forbids may be the unused one under another name. */
-function couldBe(mender: Mender, name: string, value: unknown, other: string, schema: JsonSchema): boolean {
+function couldBe(mender: Mending, name: string, value: unknown, other: string, schema: JsonSchema): boolean {
   if (value === null) return false
   if (isObject(value) || likeness(name, other) >= 0.5) return true
   const repairs = [...mender.repairs]

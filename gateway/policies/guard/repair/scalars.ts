@@ -1,7 +1,7 @@
 import type { JsonSchema } from '../../../../shared/chat.ts'
 import { numberSource } from '../../../../shared/json.ts'
 import { numberIn } from '../text/literal.ts'
-import type { Mender } from './mender.ts'
+import type { Mending } from './mending.ts'
 
 const TRUTHS = new Map([
   ...['true', 'yes', '1'].map((word) => [word, true] as const),
@@ -19,11 +19,10 @@ const choiceSpelling = (text: string) =>
     .toLowerCase()
     .replace(/(?<=\p{L})[\s_-]+(?=\p{L})/gu, '_')
 
-export function mendScalar(mender: Mender, given: unknown, schema: JsonSchema): unknown {
+export function mendScalar(mender: Mending, given: unknown, schema: JsonSchema): unknown {
   const single = Array.isArray(given) && given.length === 1 && typeof given[0] !== 'object'
   const value = retyped(single ? given[0] : given, schema.type)
-  if (typeof given === 'number' && typeof value === 'string' && lostZeros(value, mender.conversation.userWords))
-    return given
+  if (typeof given === 'number' && typeof value === 'string' && lostZeros(value, mender.history.userWords)) return given
   if (value !== given) mender.note('type', value)
   const text = typeof value === 'string' ? value : numberSource(value)
   if (text === undefined) return value

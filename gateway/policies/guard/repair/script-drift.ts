@@ -1,6 +1,6 @@
 // Models trained mostly on Chinese write 东京 for a user's 東京, and the tool then finds nothing.
 import { isObject } from '../../../../shared/json.ts'
-import type { Conversation } from '../history.ts'
+import type { History } from '../history.ts'
 import table from './han-variants.generated.json' with { type: 'json' }
 
 const HAN = /[\u3400-\u9fff]/
@@ -22,8 +22,8 @@ export function folded(text: string): string {
 export const mayHaveDrifted = (json: string) => /[\u3400-\u9fff]|\\u[3-9]/.test(json)
 
 /** Gives words the spelling that the user gave them. */
-export function undrifted(value: unknown, conversation: Conversation): unknown {
-  const { userWords } = conversation
+export function undrifted(value: unknown, history: History): unknown {
+  const { userWords } = history
   if (!HAN.test(userWords) || WANTS_OTHER_SCRIPT.test(userWords)) return value
   const foldedWords = folded(userWords)
 
@@ -33,7 +33,7 @@ export function undrifted(value: unknown, conversation: Conversation): unknown {
     const sought = folded(word)
     for (let at = foldedWords.indexOf(sought); at >= 0; at = foldedWords.indexOf(sought, at + 1))
       spellings.add(userWords.slice(at, at + word.length))
-    if (spellings.has(word) || (spellings.size && conversation.otherWords.includes(word))) return word
+    if (spellings.has(word) || (spellings.size && history.otherWords.includes(word))) return word
     return spellings.size === 1 ? [...spellings][0] : undefined
   }
 

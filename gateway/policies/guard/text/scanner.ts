@@ -1,4 +1,4 @@
-import type { Conversation } from '../history.ts'
+import type { History } from '../history.ts'
 import type { Toolbox } from '../toolbox.ts'
 import { Cursor, MORE, NO } from './cursor.ts'
 import { type Found, isSurelyText, type Rescue, weigh } from './intent.ts'
@@ -16,7 +16,7 @@ const THOUGHT_END = '</think>'
 /** Lets a reply's prose through as it comes, and holds what may be a call. */
 export class Scanner {
   readonly #tools: Toolbox
-  readonly #conversation: Conversation
+  readonly #history: History
   readonly #prose = new Prose()
   #unread = ''
   #readAgainAt = 0
@@ -25,9 +25,9 @@ export class Scanner {
   #ready = ''
   #spoke = false
 
-  constructor(tools: Toolbox, conversation: Conversation) {
+  constructor(tools: Toolbox, history: History) {
     this.#tools = tools
-    this.#conversation = conversation
+    this.#history = history
   }
 
   /** Returns the text that is now known to be prose. */
@@ -44,7 +44,7 @@ export class Scanner {
   /** `text` is the prose that has not been handed out yet. */
   end(): Rescue {
     this.#scan(true)
-    const rescue = weigh(this.#held, this.#tools, this.#conversation, this.#spoke)
+    const rescue = weigh(this.#held, this.#tools, this.#history, this.#spoke)
     const text = this.#ready + rescue.text
     return { ...rescue, text: this.#spoke || text.trim() ? text : '' }
   }
@@ -103,7 +103,7 @@ export class Scanner {
       cursor.peek()
     }
     const found = { ...passage, source: text.slice(start, cursor.at), leadIn: prose.said ? prose.recent : '' }
-    if (this.#inSentence(cursor, passage) || isSurelyText(found, this.#tools, this.#conversation)) return false
+    if (this.#inSentence(cursor, passage) || isSurelyText(found, this.#tools, this.#history)) return false
     this.#held.push(found)
     return true
   }

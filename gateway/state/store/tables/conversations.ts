@@ -1,5 +1,5 @@
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core'
-import type { Entry } from '../../../../shared/conversation.ts'
+import type { Entry } from '../../../../shared/api/conversations.ts'
 import { userId } from './people.ts'
 
 export const conversations = sqliteTable(

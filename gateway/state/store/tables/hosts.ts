@@ -1,7 +1,24 @@
 import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core'
 import type { JWK } from 'jose'
-import type { Inventory } from '../../../../shared/inventory.ts'
-import type { Learnt } from '../../../upstreams/home/speeds.ts'
+import type { Abilities, Inventory } from '../../../../shared/inventory.ts'
+
+/** How long one person's requests have lately taken. */
+export interface Timings {
+  at: number
+  jobMs: number
+  prefillPerSecond?: number
+  prefillAt?: number
+}
+
+/** What has been found out about a model on a host. */
+export interface Learnt {
+  /** What the engine said of the model. When that changes, so may the rest. */
+  signature: string
+  abilities?: Partial<Abilities>
+  tokensPerSecond?: number
+  /** By identity. */
+  timings?: Record<string, Timings>
+}
 
 export const hosts = sqliteTable('hosts', {
   id: text().primaryKey(),

@@ -36,6 +36,8 @@ export const credentials = sqliteTable('credentials', {
   hash: text(),
   /** It may name the end user by header. */
   trusted: integer({ mode: 'boolean' }).notNull(),
+  /** An answer whose prompt left the house ends in a line that says so. */
+  cloudNotice: integer({ mode: 'boolean' }).notNull().default(false),
   createdAt: integer().notNull(),
 })
 

@@ -1,5 +1,6 @@
 // A conversation of the web app. The gateway and the browser build an answer from the same events, in the same way.
-import { type ChatEvent, type FinishReason, type Report, reportOf, type Status } from './events.ts'
+import { type ChatEvent, carriesReport, type FinishReason, type Status } from '../events.ts'
+import type { Report } from '../report.ts'
 
 /** The web app sends it with every request. */
 export const APP_HEADER = 'x-hearthgate-app'
@@ -10,6 +11,27 @@ export interface ConversationInfo {
   model: string
   homeOnly: boolean
   updatedAt: number
+}
+
+/** What a page sends to have an answer written. */
+export interface Submission {
+  /** `ask` and `edit` carry a question. `retry` and `continue` are about the answer at `position`. */
+  action: 'ask' | 'edit' | 'retry' | 'continue'
+  position: number
+  model: string
+  text?: string
+  /** Data URLs. */
+  photos?: string[]
+  /** True turns Home only on. No submission turns it off. */
+  homeOnly?: boolean
+  /** The providers that the page named as it was sent. It may go to no other. */
+  mayGoTo?: string[]
+}
+
+export interface Submitted {
+  conversation: ConversationInfo
+  /** The entries that replace all from the submission's position on. */
+  added: Entry[]
 }
 
 export interface Question {
@@ -50,7 +72,7 @@ export function applied(answer: Answer, event: AnswerEvent): Answer {
     case 'status':
       return withStatus(answer, event.status)
     case 'finish':
-      return { ...answer, status: undefined, end: event.reason, report: withRoute(answer, reportOf(event)) }
+      return { ...answer, status: undefined, end: event.reason, report: event.report }
     case 'broken':
       return { ...answer, status: undefined, end: event.end, error: event.error }
     default:
@@ -58,15 +80,12 @@ export function applied(answer: Answer, event: AnswerEvent): Answer {
   }
 }
 
-/** Once the cloud has written any of an answer, its label says so. */
-function withRoute({ report }: Answer, news: Partial<Report>): Partial<Report> {
-  return { ...report, ...news, ...(report?.route === 'cloud' && { route: report.route, reason: report.reason }) }
-}
-
 function withStatus(answer: Answer, status: Status): Answer {
   const { steps } = answer
-  if (status.state === 'answering')
-    return { ...answer, report: withRoute(answer, { route: status.route, reason: status.reason }) }
+  if (carriesReport(status)) {
+    const { state, ...report } = status
+    return { ...answer, report }
+  }
   if (status.state === 'approval') {
     const asking = (step: ToolStep) => (step === steps.at(-1) ? { ...step, approvalId: status.id } : step)
     return { ...answer, status, steps: steps.map(asking) }

@@ -1,0 +1,46 @@
+// What a page may send, and what that does to a conversation's entries.
+import * as z from 'zod'
+import type { Answer, Entry, Question, Submission } from '../../../shared/api/conversations.ts'
+import { Fault } from '../../../shared/faults.ts'
+
+const MAX_ENTRIES = 2000
+
+const photo = z
+  .string()
+  .max(1_900_000, 'a photo may have 1.4 MB')
+  .regex(/^data:image\/(jpeg|png|webp);base64,[A-Za-z0-9+/]+={0,2}$/, 'send a JPEG, PNG or WebP image')
+
+export const submission: z.ZodType<Required<Submission>> = z
+  .object({
+    action: z.enum(['ask', 'edit', 'retry', 'continue']),
+    position: z.int().nonnegative(),
+    model: z.string(),
+    text: z.string().max(200_000, 'a message may have 200,000 characters').default(''),
+    photos: z.array(photo).max(4, 'send at most 4 photos at a time').default([]),
+    homeOnly: z.boolean().default(false),
+    mayGoTo: z.array(z.string()).default([]),
+  })
+  .refine(({ action, text, photos }) => action !== 'ask' || text.trim() || photos.length, 'write a message')
+
+/** The entries that take the place of all from the submission's position on: the answer, and any question before it. */
+export function entriesFor(
+  { action, position, model, text }: Required<Submission>,
+  stored: Entry[],
+  newPhotos: string[],
+): { question?: Question; answer: Answer } {
+  const answer: Answer = { role: 'assistant', model, text: '', reasoning: '', steps: [] }
+  const asking = (photos: string[]) => ({ question: { role: 'user', text, photos } satisfies Question, answer })
+  const there = stored[position]
+  if (position >= MAX_ENTRIES)
+    throw new Fault('conflict', `This conversation has ${MAX_ENTRIES} messages. Start a new one.`)
+  if (action === 'ask' && position === stored.length) return asking(newPhotos)
+  if (action === 'edit' && there?.role === 'user') return asking(there.photos)
+  if (action === 'retry' && there?.role === 'assistant') {
+    // A question that has left the house stays labelled so, whoever answers it this time.
+    const { reason, sentTo } = there.report ?? {}
+    return { answer: reason ? { ...answer, report: { reason, sentTo } } : answer }
+  }
+  if (action === 'continue' && there?.role === 'assistant' && position === stored.length - 1)
+    return { answer: { ...there, end: undefined, error: undefined } }
+  throw new Fault('conflict', 'This conversation has changed on another device. Look at it again first.')
+}

@@ -1,0 +1,61 @@
+import type { Budget } from '../../shared/config/schema.ts'
+import type { AssistantConfig } from '../../shared/config/tools.ts'
+import type { Route } from '../../shared/report.ts'
+import type { Caller } from '../state/people.ts'
+import type { Provider, StandIn } from '../upstreams/cloud/provider.ts'
+import type { Place } from '../upstreams/home/host.ts'
+
+/** What an API knows of a request, beside the chat itself. */
+export interface ChatOptions {
+  /** Its name in the request log. */
+  api: string
+  /** Whether the caller sees events as they come. */
+  stream: boolean
+  /** Where people reach the gateway. */
+  origin: string
+  route?: Route
+  background?: boolean
+  guard?: boolean
+  /** This request's own first-token budget, in milliseconds. */
+  firstToken?: number
+  /** The client shows status events and can answer approvals. */
+  interactive?: boolean
+  /** The sender's own say on a provider, beside the person's rights. It is asked again at each departure. */
+  consents?(provider: string): boolean
+}
+
+/** What every plan holds. */
+interface RequestPlan {
+  readonly caller: Caller
+  readonly api: string
+  /** The model, alias or assistant, as it is listed. */
+  readonly name: string
+  readonly homeModel: string
+  /** The places that have the model now. */
+  places(): Place[]
+}
+
+export interface EmbedPlan extends RequestPlan {
+  readonly kind: 'embed'
+}
+
+/** All that is decided about a chat before it starts. Its functions read what may change while it runs. */
+export interface Plan extends RequestPlan {
+  readonly kind: 'chat' | 'background'
+  readonly assistant?: AssistantConfig
+  /** Tells conversations apart, so that each goes back to the host that has it cached. */
+  readonly conversation: string
+  readonly budget: Readonly<Budget>
+  readonly origin: string
+  readonly stream: boolean
+  readonly interactive: boolean
+  readonly guarded: boolean
+  /** An answer whose prompt left the house ends in a line that says so. */
+  readonly cloudNotice: boolean
+  /** False if it is pinned to the cloud. */
+  readonly usesHome: boolean
+  /** In the order in which they are tried. Empty if it must stay home. */
+  readonly standIns: readonly StandIn[]
+  mayLeave(provider: Provider): boolean
+  mayUseTools(server: string): boolean
+}

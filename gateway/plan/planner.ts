@@ -1,0 +1,131 @@
+import type { ModelListing } from '../../shared/api/models.ts'
+import type { Chat } from '../../shared/chat.ts'
+import type { Budget } from '../../shared/config/schema.ts'
+import { serverOf } from '../../shared/config/tools.ts'
+import type { EmbedRequest } from '../../shared/embeddings.ts'
+import { Fault } from '../../shared/faults.ts'
+import { type ModelProfile, PLAIN_MODEL } from '../../shared/inventory.ts'
+import type { Caller, User } from '../state/people.ts'
+import type { Provider } from '../upstreams/cloud/provider.ts'
+import { conversationKey, isOnline, missingModel } from '../upstreams/home/placement.ts'
+import type { ToolServers } from '../upstreams/tool-servers.ts'
+import { checkChat, checkEmbed } from './checks.ts'
+import type { ModelNames, Target } from './names.ts'
+import type { ChatOptions, EmbedPlan, Plan } from './plan.ts'
+import { mayUseCloud, mayUseModel, mayUseTools, toolsAllowCloud } from './rights.ts'
+
+/** Resolves a request, once, into its plan. It also tells a person what such a plan would allow. */
+export class Planner {
+  readonly #names: ModelNames
+  readonly #servers: Pick<ToolServers, 'allowsCloud'>
+  readonly #providers: Provider[]
+
+  constructor(names: ModelNames, servers: Pick<ToolServers, 'allowsCloud'>, providers: Provider[]) {
+    this.#names = names
+    this.#servers = servers
+    this.#providers = providers
+  }
+
+  chat(caller: Caller, chat: Chat, options: ChatOptions): Plan {
+    const { user } = caller
+    const target = this.target(caller, chat.model)
+    const { name, assistant, homeModel, cloudModel } = target
+    checkChat(chat, target, this.#profileAtHome(target))
+
+    // Text completion is not something that a provider's chat model does.
+    const staysHome = options.route === 'local' || chat.fill !== undefined
+    const mayLeave = (provider: Provider) =>
+      !staysHome && mayUseCloud(user, target, this.#servers) && (options.consents?.(provider.name) ?? true)
+    const standIns = this.#providers
+      .filter(mayLeave)
+      .map((provider) => ({ provider, model: cloudModel ?? provider.config.model }))
+    if (options.route === 'cloud' && !standIns.length)
+      throw new Fault('forbidden', `Your requests to ${name} may not go to the cloud.`)
+
+    return Object.freeze({
+      caller,
+      api: options.api,
+      kind: options.background ? 'background' : 'chat',
+      name,
+      assistant,
+      homeModel,
+      conversation: conversationKey(caller.identity, homeModel, chat),
+      budget: budgetOf(target, user, options),
+      origin: options.origin,
+      stream: options.stream,
+      interactive: options.interactive === true,
+      guarded: assistant !== undefined || options.guard !== false,
+      // A program reads a background answer, such as a title.
+      cloudNotice: caller.credential.cloudNotice && !options.background,
+      usesHome: options.route !== 'cloud',
+      standIns,
+      places: () => this.#names.placesOf(homeModel),
+      mayLeave,
+      mayUseTools: (server: string) => mayUseTools(user, server),
+    })
+  }
+
+  embed(caller: Caller, request: EmbedRequest, api: string): EmbedPlan {
+    const target = this.target(caller, request.model)
+    const { name, homeModel } = target
+    checkEmbed(request, target, this.#profileAtHome(target))
+    return Object.freeze({ caller, api, kind: 'embed', name, homeModel, places: () => this.#names.placesOf(homeModel) })
+  }
+
+  /** Throws if there is no such name, or the caller may not use it. */
+  target({ user }: Caller, written: string): Target {
+    const target = this.#names.resolve(written)
+    const param = 'model'
+    if (!target) throw new Fault('model_not_found', `There is no model named ${written.slice(0, 200)}.`, { param })
+    if (!mayUseModel(user, target.name)) throw new Fault('forbidden', `You may not use ${target.name}.`, { param })
+    return target
+  }
+
+  listings(caller: Caller): ModelListing[] {
+    const allowed = this.#names.all().filter((name) => mayUseModel(caller.user, name))
+    return allowed.map((name) => this.listing(caller, name))
+  }
+
+  listing(caller: Caller, written: string): ModelListing {
+    const { user } = caller
+    const target = this.target(caller, written)
+    const { name, assistant, homeModel } = target
+    const profile = this.#profileOf(target)
+    return {
+      ...(profile ?? { ...PLAIN_MODEL, loaded: false }),
+      ...(assistant && { embed: false, fill: false }),
+      name,
+      assistant: assistant !== undefined,
+      runsTools: assistant?.tools.some((selector) => mayUseTools(user, serverOf(selector))) ?? false,
+      online: this.#names.placesOf(homeModel).some(isOnline),
+      cloud: this.#providers.length > 0 && profile?.chat === true && mayUseCloud(user, target, this.#servers),
+    }
+  }
+
+  /** The names of the providers that may answer this person. */
+  providersOf({ user }: Caller): string[] {
+    return user.cloud ? this.#providers.map(({ name }) => name) : []
+  }
+
+  /** Whether the answers of that name may hold what a tool returned that has to stay home. */
+  hasHomeOnlyTools(caller: Caller, written: string): boolean {
+    return !toolsAllowCloud(this.target(caller, written), this.#servers)
+  }
+
+  #profileOf({ homeModel }: Target): ModelProfile | undefined {
+    const places = this.#names.placesOf(homeModel)
+    return (places.find(isOnline) ?? places[0])?.profile
+  }
+
+  #profileAtHome(target: Target): ModelProfile {
+    const profile = this.#profileOf(target)
+    if (!profile) throw missingModel(target.homeModel)
+    return profile
+  }
+}
+
+function budgetOf({ budget }: Target, user: User, { background, firstToken }: ChatOptions): Budget {
+  // Nobody waits for a title, so slowness is no reason to send one out of the house.
+  if (background) return Object.freeze({ ...budget, firstToken: firstToken ?? Infinity, turn: Infinity })
+  return Object.freeze({ ...budget, firstToken: firstToken ?? user.firstTokenMs ?? budget.firstToken })
+}

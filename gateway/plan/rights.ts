@@ -1,0 +1,17 @@
+// What a person may do. Each answer is for this moment, since an owner can change a person at any time.
+import { serverOf } from '../../shared/config/tools.ts'
+import { sameModel } from '../../shared/model-names.ts'
+import type { User } from '../state/people.ts'
+import type { ToolServers } from '../upstreams/tool-servers.ts'
+import type { Target } from './names.ts'
+
+export const mayUseModel = (user: User, name: string) => user.models?.some((each) => sameModel(each, name)) ?? true
+
+export const mayUseTools = (user: User, server: string) => user.owner || user.tools.includes(server)
+
+/** An assistant's prompt holds what its tools return, so every one of its servers has to agree. */
+export const toolsAllowCloud = ({ assistant }: Target, servers: Pick<ToolServers, 'allowsCloud'>) =>
+  assistant?.tools.every((selector) => servers.allowsCloud(serverOf(selector))) ?? true
+
+export const mayUseCloud = (user: User, target: Target, servers: Pick<ToolServers, 'allowsCloud'>) =>
+  user.cloud && !target.homeOnly && toolsAllowCloud(target, servers)

@@ -1,0 +1,114 @@
+import { onAbort } from '../../../shared/abort.ts'
+import type { RequestRecord } from '../../../shared/api/records.ts'
+import { type Backend, finishOf, statusBatch } from '../../../shared/events.ts'
+import { Fault, toFault } from '../../../shared/faults.ts'
+import type { Host, Place } from '../../upstreams/home/host.ts'
+import { embedOn } from '../../upstreams/home/operations.ts'
+import type { Schedule } from '../../upstreams/home/placement.ts'
+import { HostQueue } from './host-queue.ts'
+import { Slicer } from './slicer.ts'
+import type { Job } from './ticket.ts'
+import type { ToolPause } from './tool-pause.ts'
+
+interface JobPlan {
+  readonly caller: { identity: string }
+  readonly kind: Job['kind']
+}
+
+export interface QueuePlan extends JobPlan {
+  /** The caller is told its place in line. */
+  readonly interactive: boolean
+}
+
+/** The gateway's own work takes its turn like a person's. */
+const OWN_WORK: JobPlan = { caller: { identity: '' }, kind: 'background' }
+
+const jobOf = ({ caller, kind }: JobPlan, { engine, profile }: Place): Job => ({
+  person: caller.identity,
+  kind,
+  model: profile.name,
+  engine: engine.id,
+})
+
+/** Each host's queue for chats, and its slicer for embeddings. */
+export class Queues implements Schedule {
+  readonly #byHost = new WeakMap<Host, { queue: HostQueue; slicer: Slicer }>()
+
+  of(host: Host): { queue: HostQueue; slicer: Slicer } {
+    const known = this.#byHost.get(host)
+    if (known) return known
+    const slicer = new Slicer({
+      control: (message) => host.runningEngines && host.link.control(message),
+      embed: async (request, signal) => embedOn(host.link, engineWith(host, request.model), request, signal),
+    })
+    const queue = new HostQueue((busy) => slicer.setBusy(busy))
+    host.onEnginesChanged = () => {
+      queue.setEngines(host.runningEngines ?? [])
+      if (!host.runningEngines) slicer.reset(new Fault('host_offline'))
+    }
+    host.onEnginesChanged()
+    this.#byHost.set(host, { queue, slicer })
+    return { queue, slicer }
+  }
+
+  load(host: Host): number {
+    return this.of(host).queue.load
+  }
+
+  running(host: Host): number {
+    return this.of(host).queue.running.size
+  }
+
+  roundsBefore(plan: JobPlan, place: Place): number {
+    return this.of(place.host).queue.roundsBefore(jobOf(plan, place))
+  }
+
+  async runInBackground(place: Place, work: () => Promise<void>): Promise<void> {
+    const { queue } = this.of(place.host)
+    const ticket = queue.enter(jobOf(OWN_WORK, place))
+    try {
+      await ticket.changed()
+      if (ticket.fault) throw ticket.fault
+      await work()
+    } finally {
+      queue.leave(ticket)
+    }
+  }
+
+  /** Holds one slot for all that `backend` does, so that a retry neither queues again nor loses its cache. */
+  queued(plan: QueuePlan, record: Pick<RequestRecord, 'queueMs'>, place: Place, pause: ToolPause, backend: Backend) {
+    const { queue } = this.of(place.host)
+    const inSlot: Backend = async function* (chat, signal) {
+      const ticket = queue.enter(jobOf(plan, place))
+      pause.end()
+      const stopListening = onAbort(signal, () => queue.leave(ticket, toFault(signal.reason)))
+      try {
+        if (plan.interactive) queue.watch(ticket)
+        for (let shown = 0; ticket.state === 'waiting'; await ticket.changed()) {
+          const position = queue.ahead(ticket) + 1
+          if (plan.interactive && position !== shown) yield statusBatch({ state: 'queued', place: position })
+          shown = position
+        }
+        if (ticket.fault) throw ticket.fault
+        record.queueMs = (record.queueMs ?? 0) + Date.now() - ticket.since
+        yield statusBatch({ state: place.profile.loaded ? 'working' : 'loading' })
+
+        for await (const batch of backend(chat, signal)) {
+          const finish = finishOf(batch)
+          if (finish?.reason === 'tool_calls' && plan.kind === 'chat') pause.begin(queue)
+          if (finish) queue.leave(ticket)
+          yield batch
+        }
+      } finally {
+        stopListening()
+        queue.leave(ticket)
+      }
+    }
+    return inSlot
+  }
+}
+
+function engineWith(host: Host, model: string): string {
+  for (const { engine, profile } of host.models.values()) if (profile.name === model && engine.online) return engine.id
+  throw new Fault('engine_unavailable')
+}

@@ -1,0 +1,38 @@
+const DOUBTS_BEFORE_PROBE = 3
+const FIRST_REST_MS = 5000
+const LONGEST_REST_MS = 60_000
+
+/**
+ * Whether a model works on its host. A request that fails may be to blame itself, so it only raises a doubt.
+ * Nothing but a failed probe of our own makes the model count as failing.
+ */
+export class Health {
+  /** A check is waiting or running. */
+  isBeingChecked = false
+  #doubts = 0
+  #failedProbes = 0
+  #restUntil = 0
+
+  /** While this holds, requests go elsewhere first. After the rest they try the model again. */
+  get failing(): boolean {
+    return Date.now() < this.#restUntil
+  }
+
+  get needsProbe(): boolean {
+    return this.#doubts >= DOUBTS_BEFORE_PROBE && !this.failing
+  }
+
+  doubt(): void {
+    this.#doubts++
+  }
+
+  answered(): void {
+    this.#doubts = 0
+    this.#failedProbes = 0
+    this.#restUntil = 0
+  }
+
+  probeFailed(): void {
+    this.#restUntil = Date.now() + Math.min(FIRST_REST_MS * 2 ** this.#failedProbes++, LONGEST_REST_MS)
+  }
+}

@@ -1,0 +1,42 @@
+import type { ModelListing } from './models.ts'
+
+export interface CredentialView {
+  id: string
+  userId: string
+  kind: 'key' | 'device'
+  name: string
+  trusted: boolean
+  cloudNotice: boolean
+  createdAt: number
+}
+
+/** A person with their limits, keys, devices and use today. */
+export interface PersonView {
+  id: string
+  name: string
+  owner: boolean
+  requestsPerMinute: number
+  concurrent: number
+  tokensPerDay: number | null
+  cloud: boolean
+  cloudTokensPerDay: number
+  models: string[] | null
+  tools: string[]
+  firstTokenMs: number | null
+  createdAt: number
+  credentials: CredentialView[]
+  today: { tokens: number; cloudTokens: number }
+}
+
+/** The person who is signed in to the web app. */
+export interface Me extends PersonView {
+  deviceId: string
+  offered: ModelListing[]
+  /** The host that cloud answers come from, if this person may get them. */
+  provider: string | null
+}
+
+export interface Invitation {
+  link: string
+  expiresAt: number
+}

@@ -1,0 +1,43 @@
+import type { Budget } from '../config/schema.ts'
+import type { EngineInfo, ToolServerInfo } from '../inventory.ts'
+
+export interface JobView {
+  person: string
+  model: string
+  kind: 'chat' | 'background' | 'embed'
+  since: number
+}
+
+/** A host as its owner sees it. */
+export interface HostView {
+  id: string
+  name: string
+  enrolled: boolean
+  online: boolean
+  connectedAt: number | null
+  engines: EngineInfo[]
+  toolServers: ToolServerInfo[]
+  speeds: Record<string, { tokensPerSecond?: number }>
+  queue: { running: JobView[]; waiting: JobView[] }
+}
+
+/** A name in the config that leads to no model of any host. */
+export interface UnmatchedName {
+  section: 'models' | 'assistants'
+  name: string
+  /** The model that it needs. */
+  model: string
+}
+
+export interface GatewayStatus {
+  version: string
+  hosts: HostView[]
+  /** Names by id. */
+  people: Record<string, string>
+  toolServers: { name: string; online: boolean; cloud: boolean; tools: string[] }[]
+  assistants: { name: string; model: string; tools: string[] }[]
+  /** A gateway of version 0.1.0 leaves it out. */
+  unmatched?: UnmatchedName[]
+  budget: Budget
+  cloud: { provider: string; model: string; tokensPerDay: number; tokensToday: number } | null
+}

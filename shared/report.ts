@@ -1,0 +1,43 @@
+export type Route = 'local' | 'cloud'
+
+/** Where an answer comes from, and what the gateway did to it. Callers get it as the `hearthgate` field. */
+export interface Report {
+  /** `cloud` if a provider wrote any of the answer. Null while nobody has written anything. */
+  route: Route | null
+  /** Why the prompt left the house, or `raced_cloud` if it left and home wrote the answer. Null if it stayed home. */
+  reason: string | null
+  /** One code for each thing that the guard did. */
+  repairs: string[]
+  /** How many messages were left out or shortened to fit the context. */
+  shed: number
+  /** The provider's model, if that wrote any of the answer. */
+  model?: string
+  /** The providers that were sent the prompt, if any. */
+  sentTo?: string[]
+}
+
+export const EMPTY_REPORT: Report = { route: null, reason: null, repairs: [], shed: 0 }
+
+/** The report of an answer that no guard and no provider had a part in. */
+export const HOME_REPORT: Report = { ...EMPTY_REPORT, route: 'local' }
+
+const union = (one: string[], other?: string[]) => (other?.length ? [...new Set([...one, ...other])] : one)
+
+/**
+ * Adds news to a report: a departure, a change of writer, or what the guard did in one round.
+ * No news can hide that the prompt left, or that the cloud wrote a part of the answer.
+ */
+export function foldReport(report: Report, news: Partial<Report> = {}): Report {
+  const cloudWriter = [report, news].find(({ route }) => route === 'cloud')
+  const route = cloudWriter ? 'cloud' : (news.route ?? report.route)
+  const reason = cloudWriter?.reason ?? news.reason ?? report.reason
+  const sentTo = union(report.sentTo ?? [], news.sentTo)
+  return {
+    route,
+    reason: reason && route === 'local' ? 'raced_cloud' : reason,
+    repairs: union(report.repairs, news.repairs),
+    shed: Math.max(report.shed, news.shed ?? 0),
+    ...(cloudWriter && { model: news.model ?? report.model }),
+    ...(sentTo.length > 0 && { sentTo }),
+  }
+}
