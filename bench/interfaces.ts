@@ -1,4 +1,4 @@
-import { toolServersUp, workshop } from '../test/support/tool-servers.ts'
+import { toolFolder, toolServersUp } from '../test/support/tool-servers.ts'
 import { asking, history, LOADS, SMALL, streaming, TOOLS } from './loads.ts'
 import { measure, rounded, sideBySide } from './measure.ts'
 import { startDirect, startHearthgate } from './targets.ts'
@@ -18,7 +18,7 @@ const DIALECTS = {
 /** CPU milliseconds a request, in gateway and daemon together. */
 export async function interfaces() {
   const direct = await startDirect()
-  const shop = workshop()
+  const shop = toolFolder()
   const ours = await startHearthgate(direct, {
     config: { assistants: { helper: { model: 'bench', tools: ['office/echo'] } } },
     daemon: { mcpServers: { office: shop.office } },

@@ -35,7 +35,7 @@ export function answering(meter: Meter, assistants: Assistants, queues: Queues, 
       return { ...exit, backend: (reason) => guarded(exit.backend(reason), CLOUD_MODEL) }
     }
     const model = failover(plan, [...(plan.usesHome ? [home] : []), ...plan.standIns.map(inCloud)])
-    const rounds = pause.around(assistants.assisted(plan, model))
+    const rounds = pause.around(plan, assistants.assisted(plan, model))
     return meter.metered(plan, record, withClosingLine(plan, reported(record, rounds)))
   }
 

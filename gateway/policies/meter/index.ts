@@ -1,5 +1,6 @@
 import { childOf } from '../../../shared/abort.ts'
 import type { RequestRecord } from '../../../shared/api/records.ts'
+import type { Chat } from '../../../shared/chat.ts'
 import { type Backend, type ChatEvent, statusBatch } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import { estimatePrompt, estimateText } from '../../../shared/tokens.ts'
@@ -66,25 +67,26 @@ export class Meter {
 
   /** Its first event is `admitted`. Until that is read, the request has used nothing. */
   metered(plan: MeterPlan, record: RequestRecord, backend: Backend): Backend {
-    const admitted = (estimate: number, signal: AbortSignal) => this.#admit(plan, record, estimate, signal)
-    return async function* (chat, parent) {
-      const estimate = estimatePrompt(chat)
-      const { limitHeaders, signal, close } = admitted(estimate, parent)
-      let fault: RequestRecord['fault'] = 'cancelled'
-      try {
-        yield statusBatch({ state: 'admitted', limitHeaders })
-        for await (const batch of backend(chat, signal)) {
-          for (const event of batch) count(record, event, estimate)
-          if (batch.at(-1)?.type === 'finish') fault = null
-          yield batch
-        }
-      } catch (error) {
-        fault = toFault(error).code
-        throw error
-      } finally {
-        record.fault = fault
-        close()
+    return (chat, signal) => this.#stream(plan, record, backend, chat, signal)
+  }
+
+  async *#stream(plan: MeterPlan, record: RequestRecord, backend: Backend, chat: Chat, parent: AbortSignal) {
+    const estimate = estimatePrompt(chat)
+    const { limitHeaders, signal, close } = this.#admit(plan, record, estimate, parent)
+    let fault: RequestRecord['fault'] = 'cancelled'
+    try {
+      yield statusBatch({ state: 'admitted', limitHeaders })
+      for await (const batch of backend(chat, signal)) {
+        for (const event of batch) count(record, event, estimate)
+        if (batch.at(-1)?.type === 'finish') fault = null
+        yield batch
       }
+    } catch (error) {
+      fault = toFault(error).code
+      throw error
+    } finally {
+      record.fault = fault
+      close()
     }
   }
 

@@ -1,5 +1,6 @@
 import { onAbort } from '../../../shared/abort.ts'
 import type { RequestRecord } from '../../../shared/api/records.ts'
+import type { Chat } from '../../../shared/chat.ts'
 import { type Backend, finishOf, statusBatch } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import type { Host, Place } from '../../upstreams/home/host.ts'
@@ -19,6 +20,8 @@ export interface QueuePlan extends JobPlan {
   /** The caller is told its place in line. */
   readonly interactive: boolean
 }
+
+type QueueRecord = Pick<RequestRecord, 'queueMs'>
 
 /** The gateway's own work takes its turn like a person's. */
 const OWN_WORK: JobPlan = { caller: { identity: '' }, kind: 'background' }
@@ -76,35 +79,44 @@ export class Queues implements Schedule {
   }
 
   /** Holds one slot for all that `backend` does, so that a retry neither queues again nor loses its cache. */
-  queued(plan: QueuePlan, record: Pick<RequestRecord, 'queueMs'>, place: Place, pause: ToolPause, backend: Backend) {
-    const { queue } = this.of(place.host)
-    const inSlot: Backend = async function* (chat, signal) {
-      const ticket = queue.enter(jobOf(plan, place))
-      pause.end()
-      const stopListening = onAbort(signal, () => queue.leave(ticket, toFault(signal.reason)))
-      try {
-        if (plan.interactive) queue.watch(ticket)
-        for (let shown = 0; ticket.state === 'waiting'; await ticket.changed()) {
-          const position = queue.ahead(ticket) + 1
-          if (plan.interactive && position !== shown) yield statusBatch({ state: 'queued', place: position })
-          shown = position
-        }
-        if (ticket.fault) throw ticket.fault
-        record.queueMs = (record.queueMs ?? 0) + Date.now() - ticket.since
-        yield statusBatch({ state: place.profile.loaded ? 'working' : 'loading' })
+  queued(plan: QueuePlan, record: QueueRecord, place: Place, pause: ToolPause, backend: Backend): Backend {
+    return (chat, signal) => this.#inSlot(plan, record, place, pause, backend, chat, signal)
+  }
 
-        for await (const batch of backend(chat, signal)) {
-          const finish = finishOf(batch)
-          if (finish?.reason === 'tool_calls' && plan.kind === 'chat') pause.begin(queue)
-          if (finish) queue.leave(ticket)
-          yield batch
-        }
-      } finally {
-        stopListening()
-        queue.leave(ticket)
+  async *#inSlot(
+    plan: QueuePlan,
+    record: QueueRecord,
+    place: Place,
+    pause: ToolPause,
+    backend: Backend,
+    chat: Chat,
+    signal: AbortSignal,
+  ) {
+    const { queue } = this.of(place.host)
+    const ticket = queue.enter(jobOf(plan, place))
+    pause.end()
+    const stopListening = onAbort(signal, () => queue.leave(ticket, toFault(signal.reason)))
+    try {
+      if (plan.interactive) queue.watch(ticket)
+      for (let shown = 0; ticket.state === 'waiting'; await ticket.changed()) {
+        const position = queue.ahead(ticket) + 1
+        if (plan.interactive && position !== shown) yield statusBatch({ state: 'queued', place: position })
+        shown = position
       }
+      if (ticket.fault) throw ticket.fault
+      record.queueMs = (record.queueMs ?? 0) + Date.now() - ticket.since
+      yield statusBatch({ state: place.profile.loaded ? 'working' : 'loading' })
+
+      for await (const batch of backend(chat, signal)) {
+        const finish = finishOf(batch)
+        if (finish?.reason === 'tool_calls' && chat.tools && plan.kind === 'chat') pause.begin(queue)
+        if (finish) queue.leave(ticket)
+        yield batch
+      }
+    } finally {
+      stopListening()
+      queue.leave(ticket)
     }
-    return inSlot
   }
 }
 

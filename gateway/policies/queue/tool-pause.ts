@@ -1,4 +1,4 @@
-import type { Backend } from '../../../shared/events.ts'
+import type { Backend, ChatEvent } from '../../../shared/events.ts'
 import type { HostQueue } from './host-queue.ts'
 
 /** How long lesser work stays off the GPU while a client runs the calls that it was given. */
@@ -19,21 +19,22 @@ export class ToolPause {
   }
 
   /** Ends the pause when the whole answer ends, or waits for a person. */
-  around(backend: Backend): Backend {
-    const end = this.end.bind(this)
-    return async function* (chat, signal) {
-      let clientHasCalls = false
-      try {
-        for await (const batch of backend(chat, signal)) {
-          for (const event of batch) {
-            clientHasCalls ||= event.type === 'call'
-            if (event.type === 'status' && event.status.state === 'approval') end()
-          }
-          yield batch
+  around({ assistant }: { readonly assistant?: unknown }, backend: Backend): Backend {
+    return (chat, signal) => (chat.tools || assistant ? this.#watch(backend(chat, signal)) : backend(chat, signal))
+  }
+
+  async *#watch(batches: AsyncIterable<ChatEvent[]>) {
+    let clientHasCalls = false
+    try {
+      for await (const batch of batches) {
+        for (const event of batch) {
+          clientHasCalls ||= event.type === 'call'
+          if (event.type === 'status' && event.status.state === 'approval') this.end()
         }
-      } finally {
-        end(clientHasCalls ? CLIENT_TOOL_MS : 0)
+        yield batch
       }
+    } finally {
+      this.end(clientHasCalls ? CLIENT_TOOL_MS : 0)
     }
   }
 }

@@ -15,50 +15,70 @@ const LATER_CALL_TOKENS = 4000
 /** How long a host may take to show that it is awake, when another could have the job. */
 const WAKE_CHECK_MS = 1000
 
-/** Home as a candidate. It tries the best place, and the others if that fails before its first token. */
-export function placed(
-  plan: HomePlan,
-  record: Pick<RequestRecord, 'host'>,
-  schedule: Schedule,
-  backendAt: (place: Place) => Backend,
-): Candidate {
-  /** The place whose engine has the request now. */
-  let working: Place | undefined
+type BackendAt = (place: Place) => Backend
+type HomeRecord = Pick<RequestRecord, 'host'>
 
-  function forecast(chat: Chat): Forecast {
-    if (working) return { silentMs: isAwake(working) ? silenceMs(working, chat, FIRST_CALL_TOKENS) : 0 }
-    const misses = rank(plan.places(), schedule, plan.conversation).map((place) => missAt(place, plan, chat, schedule))
+/** Home as a candidate. It tries the best place, and the others if that fails before its first token. */
+export const placed = (plan: HomePlan, record: HomeRecord, schedule: Schedule, backendAt: BackendAt): Candidate =>
+  new HomeCandidate(plan, record, schedule, backendAt)
+
+class HomeCandidate implements Candidate {
+  readonly route = 'local'
+  readonly #plan: HomePlan
+  readonly #record: HomeRecord
+  readonly #schedule: Schedule
+  readonly #backendAt: BackendAt
+  /** The place whose engine has the request now. */
+  #working?: Place
+
+  constructor(plan: HomePlan, record: HomeRecord, schedule: Schedule, backendAt: BackendAt) {
+    this.#plan = plan
+    this.#record = record
+    this.#schedule = schedule
+    this.#backendAt = backendAt
+  }
+
+  forecast(chat: Chat): Forecast {
+    if (this.#working)
+      return { silentMs: isAwake(this.#working) ? silenceMs(this.#working, chat, FIRST_CALL_TOKENS) : 0 }
+    const misses = rank(this.#plan.places(), this.#schedule, this.#plan.conversation).map((place) =>
+      missAt(place, this.#plan, chat, this.#schedule),
+    )
     return { miss: misses.includes(undefined) ? undefined : misses[0], silentMs: 0 }
   }
 
-  async function* answer(chat: Chat, parent: AbortSignal): AsyncGenerator<ChatEvent[]> {
-    let places = plan.places()
+  backend(): Backend {
+    return (chat, signal) => this.#answer(chat, signal)
+  }
+
+  async *#answer(chat: Chat, parent: AbortSignal): AsyncGenerator<ChatEvent[]> {
+    let places = this.#plan.places()
     let fault: Fault | undefined
     for (;;) {
-      const [place, spare] = rank(places, schedule, plan.conversation)
-      if (!place) throw fault ?? unavailableFault(plan.homeModel, places)
-      record.host = place.host.row.name
+      const [place, spare] = rank(places, this.#schedule, this.#plan.conversation)
+      if (!place) throw fault ?? unavailableFault(this.#plan.homeModel, places)
+      this.#record.host = place.host.row.name
       const { controller, detach } = childOf(parent)
-      const wakeCheck = spare && abortIfAsleep(place, controller, plan.budget.firstToken)
-      const stall = new StallWatch(plan.budget.stall + silenceMs(place, chat, LATER_CALL_TOKENS), controller)
+      const wakeCheck = spare && abortIfAsleep(place, controller, this.#plan.budget.firstToken)
+      const stall = new StallWatch(this.#plan.budget.stall + silenceMs(place, chat, LATER_CALL_TOKENS), controller)
       let produced = false
       try {
-        for await (const batch of backendAt(place)(chat, controller.signal)) {
+        for await (const batch of this.#backendAt(place)(chat, controller.signal)) {
           stall.heard()
           produced ||= batch.some(isToken)
-          if (!produced && batch.some(isAtEngine)) working = place
+          if (!produced && batch.some(isAtEngine)) this.#working = place
           yield batch
           if (produced) stall.listen()
         }
         return
       } catch (error) {
         fault = toFault(error)
-        if (mayBeEngineFault(fault)) doubt(place)
+        if (mayBeEngineFault(fault)) this.#doubt(place)
         if (produced || !fault.mayFailOver || parent.aborted) throw fault
         places = places.filter((other) => other !== place)
       } finally {
-        if (!produced && parent.reason === LOST_RACE) afterLostRace(place)
-        working = undefined
+        if (!produced && parent.reason === LOST_RACE) this.#afterLostRace(place)
+        this.#working = undefined
         clearTimeout(wakeCheck)
         stall.end()
         detach()
@@ -66,20 +86,18 @@ export function placed(
     }
   }
 
-  function doubt(place: Place): void {
+  #doubt(place: Place): void {
     place.health.doubt()
-    if (place.health.needsProbe) void checkUp(place, schedule)
+    if (place.health.needsProbe) void checkUp(place, this.#schedule)
   }
 
   /** The host may be asleep, its model cold or its engine hung. The next request should not have to find out. */
-  function afterLostRace(place: Place): void {
+  #afterLostRace(place: Place): void {
     if (!place.host.online) return
     place.host.link.ping()
-    if (working && place.profile.loaded) place.health.doubt()
-    void checkUp(place, schedule)
+    if (this.#working && place.profile.loaded) place.health.doubt()
+    void checkUp(place, this.#schedule)
   }
-
-  return { route: 'local', forecast, backend: () => answer }
 }
 
 const isAwake = ({ host }: Place) => host.online && !host.link.asleep
