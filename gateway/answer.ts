@@ -13,9 +13,8 @@ import type { Queues } from './policies/queue/index.ts'
 import { ToolPause } from './policies/queue/tool-pause.ts'
 import { reported } from './policies/report.ts'
 import type { Departures } from './state/departures.ts'
-import type { Candidate } from './upstreams/candidate.ts'
 import { viaExit } from './upstreams/cloud/exit.ts'
-import { CLOUD_MODEL, type StandIn } from './upstreams/cloud/provider.ts'
+import { CLOUD_MODEL } from './upstreams/cloud/provider.ts'
 import { engine, modelAt } from './upstreams/home/engine.ts'
 import { placed } from './upstreams/home/placed.ts'
 
@@ -30,11 +29,10 @@ export function answering(meter: Meter, assistants: Assistants, queues: Queues, 
     const home = placed(plan, record, queues, (place) =>
       queues.queued(plan, record, place, pause, guarded(engine(plan, place), modelAt(plan, place))),
     )
-    const inCloud = (standIn: StandIn): Candidate => {
-      const exit = viaExit(plan, standIn, departures.of(plan.caller, record))
-      return { ...exit, backend: (reason) => guarded(exit.backend(reason), CLOUD_MODEL) }
-    }
-    const model = failover(plan, [...(plan.usesHome ? [home] : []), ...plan.standIns.map(inCloud)])
+    const providers = plan.standIns.map((standIn) =>
+      viaExit(plan, standIn, departures.of(plan.caller, record), (exit) => guarded(exit, CLOUD_MODEL)),
+    )
+    const model = failover(plan, plan.usesHome ? [home, ...providers] : providers)
     const rounds = pause.around(plan, assistants.assisted(plan, model))
     return meter.metered(plan, record, withClosingLine(plan, reported(record, rounds)))
   }

@@ -32,7 +32,7 @@ import { Records } from './state/records/index.ts'
 import { openDatabase, type SqlStorage } from './state/store/database.ts'
 import { ToolRuns } from './state/tool-runs.ts'
 import { UsageCounters } from './state/usage/counters.ts'
-import { Provider } from './upstreams/cloud/provider.ts'
+import { Provider, type Upload } from './upstreams/cloud/provider.ts'
 import { Hosts } from './upstreams/home/hosts.ts'
 import { ToolServers } from './upstreams/tool-servers.ts'
 
@@ -41,6 +41,8 @@ export interface GatewayDeps {
   adminKey: string
   storage: SqlStorage
   asset: FindAsset
+  /** For a runtime that can tell when a request's body begins to leave. */
+  upload?: Upload
 }
 
 export interface Gateway {
@@ -51,7 +53,7 @@ export interface Gateway {
 }
 
 /** The whole gateway, for either runtime. A runtime adds storage, files and the daemons' WebSockets. */
-export async function createGateway({ config, adminKey, storage, asset }: GatewayDeps): Promise<Gateway> {
+export async function createGateway({ config, adminKey, storage, asset, upload }: GatewayDeps): Promise<Gateway> {
   const { publicUrl } = config
   const db = await openDatabase(storage)
   const people = new People(db)
@@ -64,7 +66,7 @@ export async function createGateway({ config, adminKey, storage, asset }: Gatewa
 
   const hosts = new Hosts(db)
   const toolServers = new ToolServers(config.mcpServers, hosts)
-  const providers = config.cloud ? [new Provider(config.cloud)] : []
+  const providers = config.cloud ? [new Provider(config.cloud, upload)] : []
 
   const meter = new Meter(people, counters, records, departures)
   const assistants = new Assistants(toolServers, approvals, toolRuns, config.approvals.rules)

@@ -8,6 +8,7 @@ const REASONS: Record<string, string> = {
   raced_cloud: 'home was slow or failing',
   first_token: 'home was slow to start',
   turn: 'home was taking too long',
+  // Answers that version 0.1.0 stored may have this one.
   queue: 'the line at home was too long',
   queue_full: 'the line at home was full',
   prefill: 'home would be slow to read this much',

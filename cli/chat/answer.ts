@@ -91,9 +91,9 @@ export class AnswerPrinter {
   async #show(status: Status): Promise<void> {
     if (status.state === 'approval') return this.#approve(status)
     if (carriesReport(status)) {
-      const isNews = status.reason && !this.#answered.report?.reason
+      const [before, now] = [this.#answered.report, status].map((report) => report?.sentTo?.join(', '))
       this.#answered.report = status
-      if (isNews) this.#line(`Sent to ${status.sentTo?.join(', ')}…`)
+      if (now !== before) this.#line(now ? `Sending to ${now}…` : `Nothing reached ${before}.`)
     }
     if (status.state === 'queued' || status.state === 'loading') this.#line(waitingLabel(status))
     if (status.state !== 'tool') return

@@ -86,8 +86,8 @@ class Session {
         name ? `there is no chat model named ${name}. Choose from: ${names.join(', ')}` : 'no chat model is online.',
       )
     const before = this.#models.find((each) => each.name === this.#model)
-    // What its tools returned is in the conversation, and may not leave with it.
-    const mustStay = before?.assistant && !before.cloud && this.#messages.length > 0 && !this.#homeOnly && model.cloud
+    // What a home-only model was told, or its tools returned, must not leave with a question to another.
+    const mustStay = before && !before.cloud && this.#messages.length > 0 && !this.#homeOnly && model.cloud
     this.#homeOnly ||= Boolean(mustStay)
     this.#model = model.name
     return `Chatting with ${model.name}${mustStay ? ', at home only from now on' : ''}.`

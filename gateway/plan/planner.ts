@@ -12,7 +12,7 @@ import type { ToolServers } from '../upstreams/tool-servers.ts'
 import { checkChat, checkEmbed } from './checks.ts'
 import type { ModelNames, Target } from './names.ts'
 import type { ChatOptions, EmbedPlan, Plan } from './plan.ts'
-import { mayUseCloud, mayUseModel, mayUseTools, toolsAllowCloud } from './rights.ts'
+import { isHomeOnly, mayUseCloud, mayUseModel, mayUseTools } from './rights.ts'
 
 /** Resolves a request, once, into its plan. It also tells a person what such a plan would allow. */
 export class Planner {
@@ -107,9 +107,9 @@ export class Planner {
     return user.cloud ? this.#providers.map(({ name }) => name) : []
   }
 
-  /** Whether the answers of that name may hold what a tool returned that has to stay home. */
-  hasHomeOnlyTools(caller: Caller, written: string): boolean {
-    return !toolsAllowCloud(this.target(caller, written), this.#servers)
+  /** Whether the config keeps what is said to that name at home, whoever says it. */
+  isHomeOnly(caller: Caller, written: string): boolean {
+    return isHomeOnly(this.target(caller, written), this.#servers)
   }
 
   #profileOf({ homeModel }: Target): ModelProfile | undefined {

@@ -9,9 +9,9 @@ export const mayUseModel = (user: User, name: string) => user.models?.some((each
 
 export const mayUseTools = (user: User, server: string) => user.owner || user.tools.includes(server)
 
-/** An assistant's prompt holds what its tools return, so every one of its servers has to agree. */
-export const toolsAllowCloud = ({ assistant }: Target, servers: Pick<ToolServers, 'allowsCloud'>) =>
-  assistant?.tools.every((selector) => servers.allowsCloud(serverOf(selector))) ?? true
+/** An assistant's prompt holds what its tools return, so every one of its servers has to agree to the cloud. */
+export const isHomeOnly = ({ homeOnly, assistant }: Target, servers: Pick<ToolServers, 'allowsCloud'>) =>
+  homeOnly || (assistant?.tools.some((selector) => !servers.allowsCloud(serverOf(selector))) ?? false)
 
 export const mayUseCloud = (user: User, target: Target, servers: Pick<ToolServers, 'allowsCloud'>) =>
-  user.cloud && !target.homeOnly && toolsAllowCloud(target, servers)
+  user.cloud && !isHomeOnly(target, servers)

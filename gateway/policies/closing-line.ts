@@ -1,6 +1,8 @@
 // Most apps show only an answer's text, so what the gateway has to say goes into one last line.
 import type { Chat, Message, Part } from '../../shared/chat.ts'
-import { type Backend, finishOf, reportOf } from '../../shared/events.ts'
+import { type Backend, type ChatEvent, finishOf, reportOf } from '../../shared/events.ts'
+import { toFault } from '../../shared/faults.ts'
+import type { Report } from '../../shared/report.ts'
 import { cloudNotice } from '../../shared/wording.ts'
 
 const MARK = '[hearthgate] '
@@ -13,13 +15,23 @@ export function withClosingLine(plan: { readonly cloudNotice: boolean }, backend
   }
 }
 
-async function* withNotice(batches: ReturnType<Backend>): ReturnType<Backend> {
-  let hasCalls = false
-  for await (const batch of batches) {
-    hasCalls ||= batch.some(({ type }) => type === 'call')
-    const finish = finishOf(batch)
-    const notice = finish && !hasCalls && cloudNotice(reportOf(finish))
-    yield notice ? batch.toSpliced(-1, 0, { type: 'text', text: `\n\n${MARK}${notice}` }) : batch
+async function* withNotice(batches: AsyncIterable<ChatEvent[]>): AsyncGenerator<ChatEvent[]> {
+  const seen = new Set<ChatEvent['type']>()
+  const lineFor = (report?: Report): ChatEvent[] => {
+    const notice = report && !seen.has('call') && cloudNotice(report)
+    return notice ? [{ type: 'text', text: `\n\n${MARK}${notice}` }] : []
+  }
+  try {
+    for await (const batch of batches) {
+      for (const { type } of batch) seen.add(type)
+      const finish = finishOf(batch)
+      yield finish ? batch.toSpliced(-1, 0, ...lineFor(reportOf(finish))) : batch
+    }
+  } catch (error) {
+    // An app keeps the text of a broken answer, and may not show the error.
+    const line = seen.has('text') ? lineFor(toFault(error).details.report) : []
+    if (line.length) yield line
+    throw error
   }
 }
 

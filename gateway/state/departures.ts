@@ -11,7 +11,7 @@ import type { UsageCounters } from './usage/counters.ts'
 interface OpenDeparture {
   /** Charges what it cost, in place of the reservation. */
   settle(): void
-  /** Takes it off the list, because no connection to the provider came about. */
+  /** Takes it off the list, because none of it was sent. */
   withdraw(): void
 }
 

@@ -1,4 +1,6 @@
 // What may leave the house, and whether the labels and the list of it are true.
+import { once } from 'node:events'
+import { createServer } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import Anthropic from '@anthropic-ai/sdk'
 import { Ollama } from 'ollama'
@@ -80,6 +82,22 @@ onEachRuntime({ cloud: true, config, engine: { models: [MODEL, 'medgemma:latest'
     gate.resolve()
     expect(await chat.ended()).toMatchObject({ end: 'error', error: expect.stringContaining('may no longer leave') })
     expect([home().cloud.requests, await leftOf(chat.device)]).toEqual([[], []])
+  })
+
+  test('what a home-only model was told stays home after a change of model', async () => {
+    const chat = await webChat('patient')
+    await chat.submit('ask', 0, { text: 'my biopsy', model: 'medgemma' })
+    await chat.ended()
+    failAtHome('thanks')
+    await chat.submit('ask', 2, { text: 'thanks' })
+    expect([(await chat.ended()).end, home().cloud.requests]).toEqual(['error', []])
+  })
+
+  test('a redirect takes no prompt elsewhere', async () => {
+    const elsewhere = { location: `${home().engine.url}/v1/chat/completions` }
+    home().cloud.on('moved', (answer) => answer.refuse(307, 'moved', elsewhere))
+    expect((await home().user.chat('moved', {}, PINNED)).status).toBe(502)
+    expect(home().engine.seen('moved')).toEqual([])
   })
 
   test.each([[undefined], [[]], [['another.example']]])('a page that named %j sends nothing out', async (mayGoTo) => {
@@ -210,6 +228,11 @@ onEachRuntime({ cloud: true, config, engine: { models: [MODEL, 'medgemma:latest'
     expect(await app.ask('far call', { tools: [FORECAST] })).toBe('Look.')
     expect(await app.ask('### Task: a title, far')).toBe('Afar.')
     expect(await home().user.ask('far')).toBe('Afar.')
+    home().cloud.on('far half', (answer) => answer.text('Half').die())
+    expect(await streamed(app, 'far half')).toMatchObject({
+      text: `Half\n\n${line}`,
+      error: { message: expect.stringContaining('scripted failure. The cloud could not finish') },
+    })
 
     for (const content of [`Yes.\n\n${line}\n`, [{ type: 'text', text: `Yes.\n\n${line}` }]]) {
       const messages = [...asking('One').messages, { role: 'assistant', content }, ...asking('Two').messages]
@@ -241,8 +264,18 @@ onEachRuntime({ cloud: true, config, engine: { models: [MODEL, 'medgemma:latest'
   })
 })
 
-test('a provider that could not be reached was sent nothing', async () => {
-  const cloud = { baseUrl: `http://127.0.0.1:${await freePort()}/v1`, apiKey: 'key', model: CLOUD_MODEL }
+const UNREACHABLE = {
+  refuses: undefined,
+  'speaks no TLS': (socket) => socket.end('HTTP/1.1 400 Bad Request\r\n\r\n'),
+  'never answers': () => {},
+}
+
+test.each(Object.keys(UNREACHABLE))('a provider that %s was sent nothing', async (how) => {
+  const port = await freePort()
+  const server = createServer((socket) => UNREACHABLE[how](socket.on('error', () => {})))
+  if (UNREACHABLE[how]) await once(server.listen(port, '127.0.0.1'), 'listening')
+  onTestFinished(() => void server.close())
+  const cloud = { baseUrl: `https://127.0.0.1:${port}/v1`, apiKey: 'key', model: CLOUD_MODEL }
   const home = await startHome({ config: { cloud, budget: { firstToken: '50ms' } } })
   onTestFinished(() => home.stop())
   home.engine.on('slow', () => sleep(500, 'ok'))
@@ -260,4 +293,16 @@ test("one member's photos on a slow tunnel send nobody else's prompt out", async
   await Promise.all(Array.from({ length: 6 }, () => kid.chat('', { messages: [{ role: 'user', content: [photo] }] })))
   for (let n = 0; n < 3; n++) expect((await home.user.chat('private')).headers.get('x-hearthgate-route')).toBe('local')
   expect([home.cloud.requests.length, home.cloud.seen('private')]).toEqual([6, []])
+})
+
+test("another member's waiting jobs send nobody out before their budget ends", async () => {
+  const home = await startHome({ cloud: true, slots: 1, config: { budget: { firstToken: '1s' } } })
+  onTestFinished(() => home.stop())
+  const kid = await home.addUser('kid', { cloud: false })
+  home.engine.on('essay', (answer) => answer.pace('abcd', 500)).on('tiny', () => sleep(100, 'ok'))
+  await home.user.chat('essay')
+  const tiny = [1, 2, 3].map(() => kid.chat('tiny'))
+  await waitFor('the line', () => home.engine.seen('tiny').length)
+  expect((await home.user.chat('private')).headers.get('x-hearthgate-route')).toBe('local')
+  await Promise.all(tiny)
 })

@@ -152,6 +152,24 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     expect([await homeOnly.isChecked(), home().cloud.requests]).toEqual([true, []])
   })
 
+  test('Home only is sent again until the gateway has it, and the page says so meanwhile', async () => {
+    const { page, say, sees, homeOnly } = await inChat('Bad line')
+    const stored = page.waitForResponse((each) => each.request().method() === 'PATCH')
+    let isDown = true
+    await page.route('**/app/api/conversations/*', (route) =>
+      isDown && route.request().method() === 'PATCH' ? route.abort() : route.continue(),
+    )
+    home().engine.on('my secret', (answer) => stored.then(() => answer.refuse(500, 'Broken at home')))
+    await say('my secret')
+    await page.waitForURL(/\/c\//)
+    await homeOnly.click()
+    await sees('may still leave')
+    isDown = false
+    await sees('Broken at home')
+    await sees('Only the computer at home answers.')
+    expect(home().cloud.requests).toEqual([])
+  })
+
   test('a message leaves only if its page said that it might, and is then labelled at once', async () => {
     const { user, page, say, sees, press } = await inChat('Left open', { cloud: false })
     await sees('Only the computer at home answers.')

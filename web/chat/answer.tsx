@@ -54,7 +54,7 @@ export function AnswerView({ answer, position, isLast }: { answer: Answer; posit
       {asking && <ApprovalCard key={asking.id} id={asking.id} tool={asking.tool} text={asking.arguments} />}
       {!end && !asking && (status || !(text || reasoning)) && <p class="waiting">{waitingLabel(status)}</p>}
       {error && <p class="error">{error}</p>}
-      {!!report?.shed && <p class="muted">This chat is long, so the model did not see its oldest parts.</p>}
+      {!!report?.shed && <p class="muted">This chat is long, so the model did not see all of it.</p>}
       <footer>
         <RouteLabel answer={answer} />
         {(end === 'stopped' || end === 'length') && (

@@ -7,7 +7,18 @@ import { IconButton } from '../ui/icon.tsx'
 import { reporting } from '../ui/toast.tsx'
 import { Composer } from './composer.tsx'
 import { ModelPicker } from './picker.tsx'
-import { CONVERSATIONS, conversation, homeOnly, model, open, provider, remove, rename, setHomeOnly } from './store.ts'
+import {
+  CONVERSATIONS,
+  conversation,
+  homeOnly,
+  isSavingHomeOnly,
+  model,
+  open,
+  provider,
+  remove,
+  rename,
+  setHomeOnly,
+} from './store.ts'
 import { Thread } from './thread.tsx'
 
 function Options({ id, title }: { id: string; title: string }) {
@@ -42,6 +53,7 @@ function Options({ id, title }: { id: string; title: string }) {
 /** Says, before anything is sent, where it may go. */
 function whereItGoes(): string {
   const mayGoTo = provider.value
+  if (isSavingHomeOnly.value) return 'Saving Home only… Until then, a message that was already sent may still leave.'
   if (!model.value) return 'No home computer has offered a model yet.'
   if (!model.value.online)
     return mayGoTo

@@ -14,6 +14,7 @@ import { toast } from '../ui/toast.tsx'
 
 export const CONVERSATIONS = '/app/api/conversations'
 const RECONNECT_MS = 1500
+const RESEND_MS = 500
 /** The gateway writes something every second, so a longer silence is a dead connection. */
 const SILENCE_MS = 6000
 
@@ -21,6 +22,8 @@ export const conversation = signal<ConversationInfo | undefined>(undefined)
 export const entries = signal<Entry[]>([])
 /** Home only was turned on in this page. That counts from the tap, however long the gateway takes to hear of it. */
 const keptHome = signal(false)
+/** The gateway has not confirmed that yet. */
+export const isSavingHomeOnly = signal(false)
 export const homeOnly = computed(() => keptHome.value || conversation.value?.homeOnly === true)
 /** Changes whenever the list of conversations has. */
 export const listVersion = signal(0)
@@ -154,18 +157,34 @@ export async function rename(id: string, title: string): Promise<void> {
   listVersion.value++
 }
 
-/** On counts at once. Off counts only when the gateway has stored it. */
+/** On counts at once, and is sent until the gateway has it. Off counts only when the gateway has stored it. */
 export function setHomeOnly(on: boolean): Promise<void> {
   const target = conversation.value?.id ?? comingId
   const tap = ++taps
   if (on || !target) keptHome.value = on
+  isSavingHomeOnly.value = on && target !== undefined
   const saved = switching.then(async () => {
     const id = await target
-    if (id) await update(id, { homeOnly: on })
+    while (id && !(await storedHomeOnly(id, on))) await new Promise((again) => setTimeout(again, RESEND_MS))
     if (!on && tap === taps && id === conversation.value?.id) keptHome.value = false
   })
-  switching = saved.catch(() => {})
+  switching = saved
+    .catch(() => {})
+    .then(() => {
+      if (tap === taps) isSavingHomeOnly.value = false
+    })
   return saved
+}
+
+/** False if turning it on has to be tried again. */
+async function storedHomeOnly(id: string, on: boolean): Promise<boolean> {
+  try {
+    await update(id, { homeOnly: on })
+    return true
+  } catch (error) {
+    if (on && error instanceof ApiError && (error.status === 0 || error.status >= 500)) return false
+    throw error
+  }
 }
 
 export async function remove(): Promise<void> {

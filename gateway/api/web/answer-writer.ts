@@ -62,8 +62,8 @@ export class AnswerWriter {
     const { question, answer } = entriesFor(asked, stored, [...photos.keys()])
     const { name, vision } = this.#planner.listing(caller, model)
     if (photos.size && !vision) throw new Fault('bad_request', `${name} can't see images.`)
-    // What home tools returned stays in the answers, and must not leave with a later question to another model.
-    const turnsHomeOnly = asked.homeOnly || this.#planner.hasHomeOnlyTools(caller, model)
+    // What a home-only model was told, or its tools returned, must not leave with a later question to another model.
+    const turnsHomeOnly = asked.homeOnly || this.#planner.isHomeOnly(caller, model)
 
     const photoOf = (photo: string) => (vision ? (photos.get(photo) ?? conversations.photo(id, photo)) : undefined)
     const questions = question ? [question] : []

@@ -1,7 +1,7 @@
 import type { Chat } from '../../../shared/chat.ts'
 import { type Backend, isToken } from '../../../shared/events.ts'
 import type { Candidate } from '../../upstreams/candidate.ts'
-import { answering, type FailoverPlan, PINNED, Race } from './race.ts'
+import { type FailoverPlan, nowWriting, PINNED, Race } from './race.ts'
 
 /** Asks the first candidate, and brings in the next when that one is late or fails. */
 export function failover(plan: FailoverPlan, candidates: Candidate[]): Backend {
@@ -17,7 +17,7 @@ async function* alone(candidate: Candidate, chat: Chat, signal: AbortSignal) {
     if (announced || !batch.some(isToken)) yield batch
     else {
       announced = true
-      yield [answering(candidate), ...batch]
+      yield [nowWriting(candidate), ...batch]
     }
   }
 }

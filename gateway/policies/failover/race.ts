@@ -31,7 +31,7 @@ export const PINNED = 'pinned'
 const FORECAST_EVERY_MS = 500
 const CALLER_LEFT = new Fault('cancelled')
 
-export const answering = ({ route, model }: Candidate): ChatEvent => ({
+export const nowWriting = ({ route, model }: Candidate): ChatEvent => ({
   type: 'status',
   status: { state: 'answering', route, model },
 })
@@ -154,7 +154,12 @@ export class Race {
     const home = faults.find(([{ route }]) => route === 'local')?.[1]
     const cloud = faults.findLast(([{ route }]) => route === 'cloud')?.[1]
     if (!home || !cloud) return last
-    return new Fault(home.code, `${home.message} The cloud could not take over: ${cloud.message}`, home.details)
+    const outcome = this.#writer?.candidate.route === 'cloud' ? 'could not finish' : 'could not take over'
+    return new Fault(
+      home.code,
+      `${home.message.replace(/\.?$/, '.')} The cloud ${outcome}: ${cloud.message}`,
+      home.details,
+    )
   }
 
   /** Returns what the caller may have now. */
@@ -185,7 +190,7 @@ export class Race {
       if (event.type === 'finish') this.#phase = 'finished'
     }
     if (this.#phase === 'finished') this.#remove(attempt)
-    if (this.#writer !== attempt) events.unshift(answering(attempt.candidate))
+    if (this.#writer !== attempt) events.unshift(nowWriting(attempt.candidate))
     this.#writer = attempt
     return events
   }

@@ -84,11 +84,6 @@ export class HostQueue {
     return this.#lines[job.kind].ahead(job) + (job.kind === 'chat' ? 0 : this.#lines.chat.size)
   }
 
-  /** How many jobs must run from start to end, one after another, before this one could start. */
-  roundsBefore(job: Job): number {
-    return Math.floor(this.ahead(job) / (this.#slots.get(job.engine) ?? 1))
-  }
-
   #drop(ticket: Ticket, fault?: Fault): void {
     if (!this.running.delete(ticket)) this.#lines[ticket.kind].remove(ticket)
     this.#watching.delete(ticket)

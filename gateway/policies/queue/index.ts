@@ -62,10 +62,6 @@ export class Queues implements Schedule {
     return this.of(host).queue.running.size
   }
 
-  roundsBefore(plan: JobPlan, place: Place): number {
-    return this.of(place.host).queue.roundsBefore(jobOf(plan, place))
-  }
-
   async runInBackground(place: Place, work: () => Promise<void>): Promise<void> {
     const { queue } = this.of(place.host)
     const ticket = queue.enter(jobOf(OWN_WORK, place))

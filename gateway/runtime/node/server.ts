@@ -13,6 +13,7 @@ import type { Hosts } from '../../upstreams/home/hosts.ts'
 import { NodeConnection } from './connection.ts'
 import { openSqlite } from './sqlite.ts'
 import { acceptDaemons } from './tunnel.ts'
+import { uploadWhenConnected } from './upload.ts'
 
 /** Less than the 30 s after which most service managers kill. */
 const DRAIN_MS = 25_000
@@ -30,6 +31,7 @@ export async function startGateway(config: GatewayConfig, adminKey: string, webF
     config,
     adminKey,
     storage,
+    upload: uploadWhenConnected,
     asset: async (c, path) =>
       (await serveStatic({ root: webFolder, rewriteRequestPath: () => path, precompressed: true })(
         c,

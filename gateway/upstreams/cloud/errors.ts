@@ -6,7 +6,6 @@ import type { Provider } from './provider.ts'
 
 const ACCOUNT_PAUSE_MS = 10 * 60_000
 const RATE_PAUSE_MS = 2000
-const SYSCALLS_BEFORE_SENDING = new Set<unknown>(['getaddrinfo', 'connect'])
 
 /** The provider's words, if it found fault with the request's fields. */
 export const complaintOf = (error: unknown) =>
@@ -17,14 +16,6 @@ export const complaintOf = (error: unknown) =>
 /** The provider refused the request or dropped the connection, and so will not bill it. */
 export const wasNotServed = (error: unknown) =>
   error instanceof APIConnectionError || (error instanceof APIError && error.status !== undefined)
-
-/** Whether it is certain that no byte was sent. Node tells that, and workerd does not. */
-export function neverConnected(error: unknown): boolean {
-  if (error instanceof AggregateError) return error.errors.every(neverConnected)
-  if (!(error instanceof Error)) return false
-  const { syscall, code } = error as { syscall?: string; code?: string }
-  return SYSCALLS_BEFORE_SENDING.has(syscall) || code === 'UND_ERR_CONNECT_TIMEOUT' || neverConnected(error.cause)
-}
 
 /** Also pauses the provider, where the error asks for that. */
 export function providerFault(error: unknown, { pace, config }: Provider): Fault {

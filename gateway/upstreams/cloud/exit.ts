@@ -2,7 +2,7 @@
 import OpenAI from 'openai'
 import { childOf, onAbort } from '../../../shared/abort.ts'
 import type { Chat } from '../../../shared/chat.ts'
-import { type ChatEvent, finishOf, statusBatch } from '../../../shared/events.ts'
+import { type Backend, type ChatEvent, finishOf, statusBatch } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import { type Chunk, ChunkReader } from '../../../shared/openai-upstream.ts'
 import { estimateText } from '../../../shared/tokens.ts'
@@ -10,7 +10,7 @@ import type { DepartureLog } from '../../state/departures.ts'
 import { secondsToMidnight } from '../../state/usage/counters.ts'
 import type { Candidate } from '../candidate.ts'
 import { StallWatch } from '../stall.ts'
-import { complaintOf, neverConnected, providerFault, wasNotServed } from './errors.ts'
+import { complaintOf, providerFault, wasNotServed } from './errors.ts'
 import type { Provider, StandIn } from './provider.ts'
 import { cloudRequest } from './request.ts'
 
@@ -19,7 +19,7 @@ const SILENCE_MS = 5 * 60_000
 const MAX_REWRITES = 4
 /** With less than this left for the answer, the allowance counts as spent. */
 const SHORTEST_ANSWER = 256
-/** A cancel lets the upload go on for this long after it began, so that what is listed as sent has arrived. */
+/** A cancel lets an upload that has begun go on for this long, so that what is listed as sent has arrived. */
 const UPLOAD_MS = 500
 
 export interface ExitPlan {
@@ -28,26 +28,39 @@ export interface ExitPlan {
   mayLeave(provider: Provider): boolean
 }
 
-/** A provider as a candidate. If it refuses a field by name, it is asked again without that field. */
-export function viaExit(plan: ExitPlan, standIn: StandIn, log: DepartureLog): Candidate {
-  const { provider, model } = standIn
+/** A provider as a candidate. `around` wraps each of its answers, as the guard does. */
+export function viaExit(
+  plan: ExitPlan,
+  standIn: StandIn,
+  log: DepartureLog,
+  around = (backend: Backend) => backend,
+): Candidate {
   return {
     route: 'cloud',
-    model,
-    forecast: () => ({ miss: provider.pace.isPaused ? 'cloud_unavailable' : undefined, silentMs: 0 }),
-    backend: (reason) =>
-      async function* (chat, signal) {
-        for (let rewrites = 0; ; rewrites++) {
-          const sending = send(plan, standIn, log, chat, reason, signal)
-          try {
-            return yield* receive(sending, plan.budget.stall)
-          } catch (error) {
-            const complaint = rewrites < MAX_REWRITES && complaintOf(error)
-            if (!complaint || !provider.quirksOf(model).learn(complaint, sending.body))
-              throw providerFault(error, provider)
-          }
-        }
-      },
+    model: standIn.model,
+    forecast: () => ({ miss: standIn.provider.pace.isPaused ? 'cloud_unavailable' : undefined, silentMs: 0 }),
+    backend: (reason) => around((chat, signal) => ask(plan, standIn, log, chat, reason, signal)),
+  }
+}
+
+/** If the provider refuses a field by name, it is asked again without that field. */
+async function* ask(
+  plan: ExitPlan,
+  standIn: StandIn,
+  log: DepartureLog,
+  chat: Chat,
+  reason: string,
+  signal: AbortSignal,
+) {
+  const { provider, model } = standIn
+  for (let rewrites = 0; ; rewrites++) {
+    const sending = send(plan, standIn, log, chat, reason, signal)
+    try {
+      return yield* receive(sending, plan.budget.stall)
+    } catch (error) {
+      const complaint = rewrites < MAX_REWRITES && complaintOf(error)
+      if (!complaint || !provider.quirksOf(model).learn(complaint, sending.body)) throw providerFault(error, provider)
+    }
   }
 }
 
@@ -78,41 +91,62 @@ function send(
   const departure = { at: Date.now(), provider: provider.name, model, reason, tokens: request.promptTokens }
   const stored = log.store(departure, request.promptTokens + maxTokens)
   const body = request.body(maxTokens)
-  const upload = new AbortController()
-  const chunks: Promise<AsyncIterable<Chunk>> = clientOf(provider).chat.completions.create(
-    body as unknown as OpenAI.ChatCompletionCreateParamsStreaming,
-    { signal: upload.signal },
-  )
-  return { ...request, body, departure, stored, chunks, upload, parent }
+  const { controller, detach } = childOf(parent)
+  const response = post(provider, body, controller.signal, () => {
+    departure.tokens = 0
+    stored.withdraw()
+  })
+  return { ...request, body, departure, stored, response, controller, detach }
+}
+
+/** Resolves at the response's headers. `onUnsent` is called the moment it is certain that none of the body will leave. */
+function post({ config, upload }: Provider, body: object, signal: AbortSignal, onUnsent: () => void) {
+  const { promise, resolve, reject } = Promise.withResolvers<AsyncIterable<Chunk>>()
+  const connection = new AbortController()
+  let state: 'connecting' | 'uploading' | 'over' = 'connecting'
+  const client = new OpenAI({
+    baseURL: config.baseUrl,
+    apiKey: config.apiKey,
+    // The nulls keep the SDK from reading the environment.
+    organization: null,
+    project: null,
+    maxRetries: 0,
+    logLevel: 'off',
+    fetch: (url, init = {}) => upload(url, init, () => (state = 'uploading')),
+  })
+
+  function fail(error: unknown): void {
+    if (state === 'connecting') onUnsent()
+    state = 'over'
+    reject(error)
+  }
+
+  onAbort(signal, () => {
+    if (state === 'uploading') setTimeout(() => connection.abort(), UPLOAD_MS)
+    else connection.abort()
+    fail(signal.reason)
+  })
+  client.chat.completions
+    .create(body as OpenAI.ChatCompletionCreateParamsStreaming, { signal: connection.signal })
+    .then((chunks) => {
+      state = 'over'
+      resolve(chunks)
+    }, fail)
+  // It may fail while its reader is away.
+  promise.catch(() => {})
+  return promise
 }
 
 /** Reads the provider's answer, and charges what it cost, however it ends. */
 async function* receive(sending: Sending, stallMs: number): AsyncGenerator<ChatEvent[]> {
-  const { departure, stored, upload, toolName, promptTokens } = sending
-  const { controller, detach } = childOf(sending.parent)
-  const response = Promise.withResolvers<AsyncIterable<Chunk>>()
-  let uploadEnds = performance.now() + UPLOAD_MS
-  // It may fail while the reader is away.
-  response.promise.catch(() => {})
-  sending.chunks
-    .finally(() => (uploadEnds = 0))
-    .then(response.resolve, (error) => {
-      if (wasNotServed(error)) departure.tokens = 0
-      if (neverConnected(error)) stored.withdraw()
-      response.reject(error)
-    })
-  onAbort(controller.signal, () => {
-    response.reject(controller.signal.reason)
-    setTimeout(() => upload.abort(), Math.max(0, uploadEnds - performance.now()))
-  })
-
+  const { departure, stored, response, controller, detach, toolName, promptTokens } = sending
   const firstToken = new StallWatch(SILENCE_MS, controller)
   const stall = new StallWatch(stallMs, controller)
   const reader = new ChunkReader()
   try {
     yield statusBatch({ state: 'sent' })
     firstToken.listen()
-    for await (const chunk of await response.promise) {
+    for await (const chunk of await response) {
       const batch: ChatEvent[] = []
       reader.read(chunk, batch)
       if (!batch.length) continue
@@ -130,6 +164,7 @@ async function* receive(sending: Sending, stallMs: number): AsyncGenerator<ChatE
     if (usage) departure.tokens = (usage.prompt || promptTokens) + usage.completion
     yield last.map((event) => (event.type === 'call' ? { ...event, name: toolName(event.name) } : event))
   } catch (error) {
+    if (wasNotServed(error) && departure.tokens === promptTokens) departure.tokens = 0
     throw controller.signal.aborted ? toFault(controller.signal.reason) : error
   } finally {
     firstToken.end()
@@ -139,7 +174,3 @@ async function* receive(sending: Sending, stallMs: number): AsyncGenerator<ChatE
     stored.settle()
   }
 }
-
-/** The nulls keep the SDK from reading the environment. */
-const clientOf = ({ config: { baseUrl: baseURL, apiKey } }: Provider) =>
-  new OpenAI({ baseURL, apiKey, organization: null, project: null, maxRetries: 0, logLevel: 'off' })

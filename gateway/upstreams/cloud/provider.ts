@@ -3,15 +3,26 @@ import { PLAIN_MODEL } from '../../../shared/inventory.ts'
 import { CloudPace } from './pace.ts'
 import { CloudQuirks } from './request.ts'
 
+/** A runtime's `fetch`, which calls `onBegin` before any of the body can have left. */
+export type Upload = (url: string | URL | Request, init: RequestInit, onBegin: () => void) => Promise<Response>
+
+/** A redirect is not followed, since it would take the prompt to a host that nobody was told of. */
+const uploadAtOnce: Upload = (url, init, onBegin) => {
+  onBegin()
+  return fetch(url, { ...init, redirect: 'manual' })
+}
+
 /** What is known of one OpenAI-compatible provider. Only the exit can send to it. */
 export class Provider {
   /** Its host name, which is how people are told of it. */
   readonly name: string
   readonly config: CloudConfig
   readonly pace: CloudPace
+  readonly upload: Upload
   readonly #quirks = new Map<string, CloudQuirks>()
 
-  constructor(config: CloudConfig) {
+  constructor(config: CloudConfig, upload = uploadAtOnce) {
+    this.upload = upload
     this.name = new URL(config.baseUrl).host
     this.config = config
     this.pace = new CloudPace(config.requestsPerMinute)

@@ -43,17 +43,20 @@ export class CloudQuirks {
   }
 }
 
-/** Gives each name a distinct stand-in, the same one each time. */
+/** Gives each name a distinct substitute, the same one each time. */
 function renamer(make: (name: string, index: number, taken: Set<string>) => string) {
-  const standIns = new Map<string, string>()
+  const substitutes = new Map<string, string>()
   const taken = new Set<string>()
   const rename = (name: string) => {
-    const standIn = standIns.get(name) ?? make(name, standIns.size, taken)
-    standIns.set(name, standIn)
-    taken.add(standIn)
-    return standIn
+    const substitute = substitutes.get(name) ?? make(name, substitutes.size, taken)
+    substitutes.set(name, substitute)
+    taken.add(substitute)
+    return substitute
   }
-  return { rename, original: (standIn: string) => [...standIns].find(([, to]) => to === standIn)?.[0] ?? standIn }
+  return {
+    rename,
+    original: (substitute: string) => [...substitutes].find(([, to]) => to === substitute)?.[0] ?? substitute,
+  }
 }
 
 function legalName(name: string, index = 0, taken?: Set<string>): string {

@@ -5,8 +5,8 @@ import type { Place } from './host.ts'
 import { chatOn, warmOn } from './operations.ts'
 import type { Schedule } from './placement.ts'
 
-/** A loaded model that has the GPU to itself writes one token in far less. */
-const PROBE_MS = 20_000
+/** After this long a probe gives its slot back, since some engines recover only from a cancel. */
+const PROBE_MS = 120_000
 
 const ENGINE_FAULTS = new Set<FaultCode>([
   'engine_error',
@@ -48,13 +48,16 @@ async function probe({ host, engine, profile, health }: Place, schedule: Schedul
   const stop = new AbortController()
   const timer = setTimeout(() => stop.abort(new Fault('stalled')), PROBE_MS)
   const beganAlone = schedule.running(host) === 1
+  health.probeSince = Date.now()
   try {
     await collect(chatOn(host.link, engine.id, chat, stop.signal))
     health.answered()
   } catch (error) {
-    // Somebody's request in another slot can starve the probe, or fill a context that the slots share.
-    if (beganAlone && schedule.running(host) === 1 && mayBeEngineFault(toFault(error))) health.probeFailed()
+    // Somebody's request in another slot can cause an error too, by filling a context that the slots share.
+    const wasAlone = beganAlone && schedule.running(host) === 1
+    if (health.isSilent || (wasAlone && mayBeEngineFault(toFault(error)))) health.probeFailed()
   } finally {
+    health.probeSince = undefined
     clearTimeout(timer)
   }
 }

@@ -21,6 +21,7 @@ async function* generate({ caller, conversation }: HomePlan, place: Place, chat:
   let firstTokenMs: number | undefined
   let silentCall = false
   for await (const batch of chatOn(host.link, place.engine.id, { ...chat, model: profile.name }, signal)) {
+    place.health.producedAt = Date.now()
     if (firstTokenMs === undefined) {
       firstTokenMs = performance.now() - startedAt
       silentCall = profile.wholeCalls && batch.some(({ type }) => type === 'call')

@@ -42,7 +42,7 @@ class HomeCandidate implements Candidate {
     if (this.#working)
       return { silentMs: isAwake(this.#working) ? silenceMs(this.#working, chat, FIRST_CALL_TOKENS) : 0 }
     const misses = rank(this.#plan.places(), this.#schedule, this.#plan.conversation).map((place) =>
-      missAt(place, this.#plan, chat, this.#schedule),
+      missAt(place, this.#plan, chat),
     )
     return { miss: misses.includes(undefined) ? undefined : misses[0], silentMs: 0 }
   }

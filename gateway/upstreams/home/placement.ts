@@ -15,7 +15,6 @@ const CLEAR_MISS = 1.5
 /** What home needs to know of a request. */
 export interface HomePlan {
   readonly caller: { identity: string }
-  readonly kind: 'chat' | 'background'
   readonly homeModel: string
   readonly conversation: string
   readonly budget: Budget
@@ -27,8 +26,6 @@ export interface Schedule {
   /** Jobs for each slot, waiting ones included. */
   load(host: Host): number
   running(host: Host): number
-  /** How many jobs must run from start to end, one after another, before this request could start. */
-  roundsBefore(plan: HomePlan, place: Place): number
   runInBackground(place: Place, work: () => Promise<void>): Promise<void>
 }
 
@@ -55,16 +52,16 @@ export function rank(places: Place[], schedule: Pick<Schedule, 'load'>, conversa
   return places.filter(isOnline).sort((a, b) => cost(a) - cost(b))
 }
 
-/** Why an online place is sure to miss the budget for the first token, if it is. */
-export function missAt(place: Place, plan: HomePlan, chat: Chat, schedule: Schedule): string | undefined {
-  const { host, health, speeds } = place
-  if (health.failing) return 'failing'
-  if (host.link.asleep) return 'host_offline'
-  const { identity } = plan.caller
-  const queueMs = schedule.roundsBefore(plan, place) * speeds.jobMs(identity)
-  const prefillMs = speeds.prefillMs(identity, uncachedTokens(place, plan.conversation, estimatePrompt(chat)))
-  if (queueMs + prefillMs <= plan.budget.firstToken * CLEAR_MISS) return undefined
-  return queueMs > prefillMs ? 'queue' : 'prefill'
+/**
+ * Why an online place is sure to miss the budget for the first token, if it is. The queue is not forecast:
+ * a guess about other people's jobs must send no prompt out, so only the budget itself ends a wait in line.
+ */
+export function missAt(place: Place, plan: HomePlan, chat: Chat): string | undefined {
+  if (place.health.failing) return 'failing'
+  if (place.host.link.asleep) return 'host_offline'
+  const tokens = uncachedTokens(place, plan.conversation, estimatePrompt(chat))
+  const prefillMs = place.speeds.prefillMs(plan.caller.identity, tokens)
+  return prefillMs > plan.budget.firstToken * CLEAR_MISS ? 'prefill' : undefined
 }
 
 /** The models of an offline host stay listed, so a model without a place is a mistake in the set-up. */

@@ -1,4 +1,4 @@
-import type { Learnt, Timings } from '../../state/store/tables/hosts.ts'
+import type { Learnt } from '../../state/store/tables/hosts.ts'
 
 /** How much a new sample moves an average. */
 const WEIGHT = 0.3
@@ -22,8 +22,8 @@ const blend = (average: number | undefined, sample: number) => (average ?? sampl
 const isFresh = (at = 0) => Date.now() - at < FRESH_MS
 
 /**
- * How fast a model is on one host. Timings that can send a prompt to the cloud are kept for each person,
- * since they say as much about that person's requests as about the host.
+ * How fast a model is on one host. The speed of reading can send a prompt to the cloud, so it is kept for each
+ * person: it says as much about that person's requests as about the host.
  */
 export class Speeds {
   readonly #learnt: Learnt
@@ -36,39 +36,26 @@ export class Speeds {
     return (1000 * tokens) / (this.#learnt.tokensPerSecond ?? ASSUMED_TOKENS_PER_SECOND)
   }
 
-  /** How long a whole job takes. Zero where it is not known. */
-  jobMs(person: string): number {
-    return this.#timingsOf(person)?.jobMs ?? 0
-  }
-
   /** Zero where it is not known. */
   prefillMs(person: string, tokens: number): number {
-    const { prefillPerSecond, prefillAt } = this.#timingsOf(person) ?? {}
-    return prefillPerSecond && isFresh(prefillAt) ? (1000 * tokens) / prefillPerSecond : 0
+    const perSecond = this.#prefillOf(person)
+    return perSecond ? (1000 * tokens) / perSecond : 0
   }
 
   add(person: string, { prefilled, firstTokenMs, totalMs, streamed }: Sample): void {
-    const timings = this.#timingsOf(person) ?? this.#startTiming(person, totalMs)
-    timings.at = Date.now()
-    timings.jobMs = blend(timings.jobMs, totalMs)
+    const learnt = this.#learnt
     // Short samples are mostly overhead.
     const writingMs = totalMs - firstTokenMs
     if (streamed >= 8 && writingMs >= 100)
-      this.#learnt.tokensPerSecond = blend(this.#learnt.tokensPerSecond, (1000 * streamed) / writingMs)
+      learnt.tokensPerSecond = blend(learnt.tokensPerSecond, (1000 * streamed) / writingMs)
     if (prefilled < 256 || firstTokenMs < 1) return
-    timings.prefillPerSecond = blend(timings.prefillPerSecond, (1000 * prefilled) / firstTokenMs)
-    timings.prefillAt = timings.at
+    const own = { perSecond: blend(this.#prefillOf(person), (1000 * prefilled) / firstTokenMs), at: Date.now() }
+    const others = Object.entries(learnt.prefill ?? {}).filter(([other, { at }]) => other !== person && isFresh(at))
+    learnt.prefill = Object.fromEntries([...others.slice(1 - MAX_PEOPLE_TIMED), [person, own]])
   }
 
-  #timingsOf(person: string): Timings | undefined {
-    const timings = this.#learnt.timings?.[person]
-    return isFresh(timings?.at) ? timings : undefined
-  }
-
-  #startTiming(person: string, jobMs: number): Timings {
-    const others = Object.entries(this.#learnt.timings ?? {}).filter(([, { at }]) => isFresh(at))
-    const timings = { at: Date.now(), jobMs }
-    this.#learnt.timings = Object.fromEntries([...others.slice(1 - MAX_PEOPLE_TIMED), [person, timings]])
-    return timings
+  #prefillOf(person: string): number | undefined {
+    const speed = this.#learnt.prefill?.[person]
+    return isFresh(speed?.at) ? speed?.perSecond : undefined
   }
 }

@@ -2,22 +2,14 @@ import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core'
 import type { JWK } from 'jose'
 import type { Abilities, Inventory } from '../../../../shared/inventory.ts'
 
-/** How long one person's requests have lately taken. */
-export interface Timings {
-  at: number
-  jobMs: number
-  prefillPerSecond?: number
-  prefillAt?: number
-}
-
 /** What has been found out about a model on a host. */
 export interface Learnt {
   /** What the engine said of the model. When that changes, so may the rest. */
   signature: string
   abilities?: Partial<Abilities>
   tokensPerSecond?: number
-  /** By identity. */
-  timings?: Record<string, Timings>
+  /** How fast it has lately read prompts, by identity. */
+  prefill?: Record<string, { perSecond: number; at: number }>
 }
 
 export const hosts = sqliteTable('hosts', {
