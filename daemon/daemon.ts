@@ -32,7 +32,8 @@ export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, ide
   // While draining it offers nothing, so that new work goes elsewhere.
   const offered = <T extends { online: boolean }>(all: T[]) =>
     all.map((each) => ({ ...each, online: each.online && !stopping }))
-  const offer = () => tunnel?.offer({ engines: offered(engines.list()), toolServers: offered(tools.list()) })
+  const offer = () =>
+    tunnel?.offer({ engines: offered(engines.list()), toolServers: offered(tools.list()), streamedSettings: true })
   const tools = startToolServers({ config, onChange: offer })
   const engines = await startEngines({ config, dataDir, onChange: offer })
   const operations = new Operations(engines, tools)

@@ -3,7 +3,7 @@ import { Fault, toFault } from '../shared/faults.ts'
 import { logFault } from '../shared/log.ts'
 import type { Channel } from '../shared/tunnel/channel.ts'
 import { pack, unpack } from '../shared/tunnel/json.ts'
-import { embedInputs, type Operation, operation, toolRequest } from '../shared/tunnel/protocol.ts'
+import { chatSettings, embedInputs, type Operation, operation, toolRequest } from '../shared/tunnel/protocol.ts'
 import { Batcher } from './batcher.ts'
 import type { Engines } from './engines/index.ts'
 import { GpuGate } from './gpu-gate.ts'
@@ -60,7 +60,8 @@ export class Operations {
     }
   }
 
-  async #chat({ engine, settings }: Of<'chat'>, task: Task): Promise<void> {
+  async #chat({ engine, settings: given }: Of<'chat'>, task: Task): Promise<void> {
+    const settings = given ?? unpack(chatSettings, await task.channel.read())
     const prompt = await task.channel.read()
     if (!prompt) throw new Fault('protocol_error')
     const { emit, flush } = this.batcher.writer(task.channel)

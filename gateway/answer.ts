@@ -13,6 +13,7 @@ import type { Queues } from './policies/queue/index.ts'
 import { ToolPause } from './policies/queue/tool-pause.ts'
 import { reported } from './policies/report.ts'
 import type { Departures } from './state/departures.ts'
+import type { WorkShares } from './state/usage/shares.ts'
 import { viaExit } from './upstreams/cloud/exit.ts'
 import { CLOUD_MODEL } from './upstreams/cloud/provider.ts'
 import { engine, modelAt } from './upstreams/home/engine.ts'
@@ -20,11 +21,19 @@ import { placed } from './upstreams/home/placed.ts'
 
 export type Answering = ReturnType<typeof answering>
 
-export function answering(meter: Meter, assistants: Assistants, queues: Queues, departures: Departures) {
+export function answering(
+  meter: Meter,
+  assistants: Assistants,
+  queues: Queues,
+  departures: Departures,
+  work: WorkShares,
+) {
   function chat(plan: Plan): Backend {
     const record = newRecord(plan)
     const pause = new ToolPause()
-    const guarded = (backend: Backend, model: GuardTarget) => (plan.guarded ? guard(backend, model) : backend)
+    const chargeWork = (steps: number) => work.charge(plan.caller.user, steps)
+    const guarded = (backend: Backend, model: GuardTarget) =>
+      plan.guarded ? guard(backend, model, chargeWork) : backend
 
     const home = placed(plan, record, queues, (place) =>
       queues.queued(plan, record, place, pause, guarded(engine(plan, place), modelAt(plan, place))),

@@ -12,8 +12,10 @@ import { Authenticator } from './api/auth/authenticator.ts'
 import { dialectRoutes } from './api/dialects/index.ts'
 import { openAiFault } from './api/dialects/openai/errors.ts'
 import { enrol } from './api/enrolment.ts'
+import type { Connection } from './api/http/connection.ts'
 import type { AppEnv } from './api/http/env.ts'
 import { readJson } from './api/http/json.ts'
+import { RequestMemory } from './api/http/request-memory.ts'
 import { toolRoutes } from './api/tool-routes.ts'
 import { accountRoutes } from './api/web/account-routes.ts'
 import { AnswerWriter } from './api/web/answer-writer.ts'
@@ -32,6 +34,7 @@ import { Records } from './state/records/index.ts'
 import { openDatabase, type SqlStorage } from './state/store/database.ts'
 import { ToolRuns } from './state/tool-runs.ts'
 import { UsageCounters } from './state/usage/counters.ts'
+import { WorkShares } from './state/usage/shares.ts'
 import { Provider, type Upload } from './upstreams/cloud/provider.ts'
 import { Hosts } from './upstreams/home/hosts.ts'
 import { ToolServers } from './upstreams/tool-servers.ts'
@@ -40,27 +43,40 @@ export interface GatewayDeps {
   config: GatewayConfig
   adminKey: string
   storage: SqlStorage
+  /** What this runtime has room for. */
+  bounds: { bytesInFlight: number; storedBytesAPerson: number }
   asset: FindAsset
   /** For a runtime that can tell when a request's body begins to leave. */
   upload?: Upload
 }
 
 export interface Gateway {
-  app: Hono<AppEnv>
+  fetch(request: Request, connection: Connection): Response | Promise<Response>
   hosts: Hosts
   /** Lets answers end, for at most `limitMs`, and then writes what is only in memory. */
   drain(limitMs: number): Promise<void>
 }
 
 /** The whole gateway, for either runtime. A runtime adds storage, files and the daemons' WebSockets. */
-export async function createGateway({ config, adminKey, storage, asset, upload }: GatewayDeps): Promise<Gateway> {
+export async function createGateway({
+  config,
+  adminKey,
+  storage,
+  bounds,
+  asset,
+  upload,
+}: GatewayDeps): Promise<Gateway> {
   const { publicUrl } = config
   const db = await openDatabase(storage)
   const people = new People(db)
   const counters = new UsageCounters(db)
+  const work = new WorkShares()
   const records = new Records(db, config.keepRecords)
   const departures = new Departures(db, counters)
-  const conversations = new Conversations(db)
+  const conversations = new Conversations(
+    db,
+    config.storage.perPersonMb ? config.storage.perPersonMb * 1e6 : bounds.storedBytesAPerson,
+  )
   const approvals = new Approvals(db, config.approvals.expire)
   const toolRuns = new ToolRuns(db, config.approvals)
 
@@ -73,10 +89,15 @@ export async function createGateway({ config, adminKey, storage, asset, upload }
   const queues = new Queues()
   const names = new ModelNames(config, hosts)
   const planner = new Planner(names, toolServers, providers)
-  const answer = answering(meter, assistants, queues, departures)
+  const answer = answering(meter, assistants, queues, departures, work)
 
   const auth = new Authenticator(people, adminKey)
-  const writer = new AnswerWriter(conversations, planner, answer)
+  const intake = { memory: new RequestMemory(bounds.bytesInFlight), work, people }
+  const writer = new AnswerWriter(conversations, planner, answer, intake.memory)
+  const storageUse = () => ({
+    ...storage.size(),
+    ...(config.storage.limitMb && { limit: config.storage.limitMb * 1e6 }),
+  })
   const hostViews = () => hosts.all.map((host) => hostView(host, queues))
   const caches = {
     flush() {
@@ -98,11 +119,14 @@ export async function createGateway({ config, adminKey, storage, asset, upload }
     .use('/admin/api/*', uncached, auth.owner)
     .route('/admin/api', peopleRoutes(people, counters, publicUrl))
     .route('/admin/api', hostRoutes(hosts, hostViews))
-    .route('/admin/api', statusRoutes({ config, hostViews, names, people, counters, toolServers, providers }))
+    .route(
+      '/admin/api',
+      statusRoutes({ config, hostViews, storageUse, names, people, counters, toolServers, providers }),
+    )
     .route('/admin/api', logRoutes(records, departures, toolRuns))
     .route('/admin/api', backupRoutes(db, caches))
     .use('/metrics', auth.owner)
-    .route('/', metricsRoutes(records, people, hostViews))
+    .route('/', metricsRoutes(records, people, hostViews, storageUse))
     .onError(openAiFault)
     .notFound(servePages(asset))
 
@@ -112,7 +136,7 @@ export async function createGateway({ config, adminKey, storage, asset, upload }
     caches.flush()
   }
 
-  return { app, hosts, drain }
+  return { fetch: (request, connection) => app.fetch(request, { connection, intake }), hosts, drain }
 }
 
 async function uncached(c: Context, next: Next) {

@@ -7,9 +7,15 @@ const FAULTS = {
   forbidden: [403, false, 'You are not allowed to do that.'],
   not_found: [404, false, 'There is nothing at this address.'],
   model_not_found: [404, false, 'There is no such model.'],
+  upload_stalled: [408, false, 'The request body stopped arriving.'],
   conflict: [409, false, 'That has already been done.'],
   expired: [410, false, 'That has expired or was already used.'],
   too_large: [413, false, 'The request is too large.'],
+  too_much_work: [
+    422,
+    false,
+    "The request's schemas or the model's reply take too much work to check. Simplify the schemas.",
+  ],
   unfinished: [424, false, 'The assistant could not finish its work.'],
   rate_limited: [429, false, 'Too many requests.'],
   quota_exceeded: [429, false, "Today's allowance is used up."],
@@ -34,6 +40,7 @@ const FAULTS = {
   tool_unavailable: [503, false, 'The tool server is not running.'],
   overloaded: [503, false, 'The gateway is holding too much data. Try again shortly.'],
   shutting_down: [503, false, 'The gateway is shutting down.'],
+  gateway_restarted: [503, false, 'Cloudflare restarted the gateway, or it is overloaded. Try again shortly.'],
   storage_failed: [507, false, "The gateway can't write to its storage. Is the disk full?"],
   /** A mistake in config, arguments or surroundings, which the CLI prints as one line. */
   setup: [500, false, 'hearthgate is not set up.'],

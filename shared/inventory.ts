@@ -55,7 +55,12 @@ const toolServerInfo = z.object({
 })
 
 /** All that a host offers. */
-export const inventory = z.object({ engines: z.array(engineInfo), toolServers: z.array(toolServerInfo) })
+export const inventory = z.object({
+  engines: z.array(engineInfo),
+  toolServers: z.array(toolServerInfo),
+  /** Its daemon takes a chat's settings in the stream. One of version 0.1.0 does not. */
+  streamedSettings: z.boolean().optional(),
+})
 
 export type Abilities = z.infer<typeof abilities>
 export type ModelProfile = z.infer<typeof modelProfile>

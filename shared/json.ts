@@ -1,3 +1,5 @@
+import { NODE_STEPS, scanned, spend } from './work.ts'
+
 export type JsonObject = Record<string, unknown>
 
 type Reviver = (this: object, key: string, value: unknown, context: { source: string }) => unknown
@@ -44,6 +46,9 @@ export function argumentsObject(text: string): object {
 
 /** The same text for equal values, whatever the order of their keys. */
 export const canonical = (value: unknown) =>
-  JSON.stringify(value, (_, member) =>
-    isObject(member) ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1))) : member,
+  scanned(
+    JSON.stringify(value, (_, member) => {
+      spend(NODE_STEPS / 5)
+      return isObject(member) ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1))) : member
+    }) ?? '',
   )

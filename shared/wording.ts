@@ -1,5 +1,5 @@
 // How the web app and the terminal tell people what is going on.
-import type { UnmatchedName } from './api/status.ts'
+import type { StorageUse, UnmatchedName } from './api/status.ts'
 import type { Status } from './events.ts'
 import type { Report } from './report.ts'
 
@@ -40,6 +40,17 @@ export function unmatchedWarning({ section, name, model }: UnmatchedName): strin
   if (section === 'assistants') return `${name} needs the model ${model}, which no host has`
   if (name !== model) return `models.${name} stands for ${model}, which no host has`
   return `models.${name} matches no model of any host, so its settings apply to nothing`
+}
+
+export const sizeLabel = (bytes: number) =>
+  bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`
+
+export const storageLabel = ({ bytes, limit }: StorageUse) => `${sizeLabel(bytes)} of ${sizeLabel(limit)}`
+
+/** Undefined while there is room. */
+export function storageWarning(use?: StorageUse): string | undefined {
+  if (!use || use.bytes < 0.8 * use.limit) return undefined
+  return `storage is nearly full (${storageLabel(use)}), and when it is, no chat can be saved`
 }
 
 export function waitingLabel(status?: Status): string {

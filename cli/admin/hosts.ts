@@ -1,5 +1,5 @@
 import type { GatewayStatus, HostView } from '../../shared/api/status.ts'
-import { unmatchedWarning } from '../../shared/wording.ts'
+import { storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
 import { table } from '../terminal.ts'
 import { adminClient, named } from './client.ts'
 import type { GatewayFlags } from './options.ts'
@@ -52,8 +52,11 @@ export async function status(flags: GatewayFlags): Promise<void> {
         ? `${cloud.model} at ${cloud.provider}: ${amount(cloud.tokensToday)} of ${amount(cloud.tokensPerDay)} tokens today`
         : 'off',
     ],
+    ['Storage', all.storage ? storageLabel(all.storage) : 'not known'],
     ['Tools', toolServers.map(({ name, online }) => (online ? name : `${name} (down)`)).join(', ') || 'none'],
   ])
-  const warnings = (all.unmatched ?? []).map((each) => `Warning: ${unmatchedWarning(each)}.`).join('\n')
+  const warnings = [...(all.unmatched ?? []).map(unmatchedWarning), storageWarning(all.storage)]
+    .flatMap((warning) => (warning ? `Warning: ${warning}.` : []))
+    .join('\n')
   show(flags, all, [facts, hostTable(all.hosts), warnings].filter(Boolean).join('\n\n'))
 }

@@ -5,7 +5,7 @@ import type { GatewayStatus, HostView, UnmatchedName } from '../../shared/api/st
 import type { GatewayConfig } from '../../shared/config/schema.ts'
 import { serverOf } from '../../shared/config/tools.ts'
 import { collect } from '../../shared/events.ts'
-import { unmatchedWarning } from '../../shared/wording.ts'
+import { storageWarning, unmatchedWarning } from '../../shared/wording.ts'
 import { GatewayClient, locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'
 import { knownAdminKey } from '../data-dir.ts'
@@ -33,6 +33,8 @@ export async function* checkGateway(flags: GatewayFlags): AsyncGenerator<Finding
     )
   if (status.version !== manifest.version)
     yield warn('gateway', `it runs ${status.version}, and this is ${manifest.version}`, 'Update the older one.')
+  const nearlyFull = storageWarning(status.storage)
+  if (nearlyFull) yield warn('storage', nearlyFull, 'Delete conversations, lower keepRecords, or make more room.')
   if (!status.hosts.length)
     yield fail(
       'tunnel',

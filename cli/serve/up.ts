@@ -10,20 +10,29 @@ import { openGateway, withListenFlag } from './gateway.ts'
 import { runUntilStopped } from './lifetime.ts'
 import { startOwnDaemon } from './own-daemon.ts'
 
+const ENROLLED_AGAIN = `A restore or an owner removed this machine's host, so it was added again.
+To serve without this machine's models, run "hearthgate gateway" in place of "up".`
+
 export async function runUp(flags: ServeFlags): Promise<void> {
   const config = withListenFlag(loadConfig(wholeConfig, flags.config), flags)
   startLogging('warning')
   const gateway = await openGateway(config)
   const engine = await ensureEngine(config)
-  const daemon = await startOwnDaemon(gateway, config)
-  const owner = await welcomeOwner(gateway.admin, config.dataDir)
-  console.log(printable(greeting(config.publicUrl?.replace(/\/+$/, '') ?? gateway.url, owner, gateway.hosts)))
+  async function greet() {
+    const owner = await welcomeOwner(gateway.admin, config.dataDir)
+    console.log(printable(greeting(config.publicUrl?.replace(/\/+$/, '') ?? gateway.url, owner, gateway.hosts)))
+  }
+  const daemon = await startOwnDaemon(gateway, config, () => {
+    console.log(ENROLLED_AGAIN)
+    return greet()
+  })
+  await greet()
 
   await runUntilStopped(async () => {
     await gateway.stop()
     await daemon.stop()
     await engine.stop()
-  }, daemon.done)
+  })
 }
 
 function greeting(url: string, { link, key }: { link: string; key: string }, hosts: Hosts): string {

@@ -13,7 +13,7 @@ const CLASSES: Record<string, string> = { d: '0-9', w: 'A-Za-z0-9_' }
 /** The same pattern without \d, \w and (?:, which are what most often keeps one from a grammar. */
 function spelledOut(pattern: string): string {
   const inClass = (text: string) => text.replace(/\\(.)/g, (whole, letter: string) => CLASSES[letter] ?? whole)
-  return pattern.replace(/\\(.)|\[(?:\\.|[^\]\\])*\]|\(\?:/g, (part, letter?: string) => {
+  return pattern.replace(/\\(.)|\[(?:\\.|[^\]\\])*\]?|\(\?:/g, (part, letter?: string) => {
     if (letter) return CLASSES[letter] ? `[${CLASSES[letter]}]` : part
     return part === '(?:' ? '(' : inClass(part)
   })

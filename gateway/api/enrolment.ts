@@ -40,9 +40,22 @@ export async function enrol(hosts: Hosts, version: string | undefined, body: unk
   return { hostId: host.row.id }
 }
 
-/** Returns the host that signed the JWT. Each JWT opens one tunnel. */
+/** Returns the host that may open a tunnel. */
 export async function admitDaemon(hosts: Hosts, version: string | undefined, authorization = ''): Promise<Host> {
   checkVersion(version)
+  const host = await signerOf(hosts, authorization)
+  if (await host.hasLiveDaemon())
+    throw new Fault(
+      'conflict',
+      `Another daemon is already connected as ${host.row.name}. Stop one of them. A second machine needs its own dataDir and a token from "hearthgate hosts add NAME".`,
+    )
+  // It may have been removed in the meantime.
+  if (hosts.get(host.row.id) !== host) throw new Fault('host_offline', 'The hosts have just changed.')
+  return host
+}
+
+/** Each JWT opens one tunnel. */
+async function signerOf(hosts: Hosts, authorization: string): Promise<Host> {
   const jwt = authorization.replace(/^Bearer /, '')
   try {
     const host = hosts.get(decodeJwt(jwt).sub ?? '')
@@ -57,8 +70,7 @@ export async function admitDaemon(hosts: Hosts, version: string | undefined, aut
           clockTolerance: CLOCK_TOLERANCE,
         },
       )
-      // It may have been removed in the meantime.
-      if (payload.jti && !usedJwts.has(payload.jti) && hosts.get(host.row.id) === host) {
+      if (payload.jti && !usedJwts.has(payload.jti)) {
         usedJwts.set(payload.jti, true)
         return host
       }

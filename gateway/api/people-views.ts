@@ -3,6 +3,7 @@ import * as z from 'zod'
 import type { Invitation, PersonView } from '../../shared/api/people.ts'
 import type { People, User } from '../state/people.ts'
 import type { UsageCounters } from '../state/usage/counters.ts'
+import { personOf } from '../state/usage/shares.ts'
 
 export const displayName = z
   .string()
@@ -13,7 +14,7 @@ export const displayName = z
 
 /** Their use today includes that of their end users. */
 export function personView(people: People, counters: UsageCounters, user: User): PersonView {
-  const own = counters.all.filter(({ identity }) => identity.split('/')[0] === user.id)
+  const own = counters.all.filter(({ identity }) => personOf(identity) === user.id)
   const sum = (field: 'tokens' | 'cloudTokens') => own.reduce((total, counter) => total + counter[field], 0)
   return {
     ...user,

@@ -1,7 +1,8 @@
-import { type Chat, hasImage } from '../../shared/chat.ts'
+import { type Chat, hasImage, type Message } from '../../shared/chat.ts'
 import type { EmbedRequest } from '../../shared/embeddings.ts'
 import { Fault } from '../../shared/faults.ts'
 import type { ModelProfile } from '../../shared/inventory.ts'
+import { MAX_VALUES, surveyJson, tooManyValues } from '../../shared/json-survey.ts'
 import type { Target } from './names.ts'
 
 const MAX_EMBED_INPUTS = 16_384
@@ -12,6 +13,7 @@ const refuse = (param: string, message: string) => new Fault('bad_request', mess
 export function checkChat({ messages, fill }: Chat, { name, assistant }: Target, profile: ModelProfile): void {
   if (fill && assistant) throw refuse('model', `${name} is an assistant, and can't complete text.`)
   if (!profile.chat) throw refuse('model', `${name} makes embeddings and can't chat.`)
+  checkArguments(messages)
   for (const message of messages) {
     if (!hasImage(message) || !Array.isArray(message.content)) continue
     if (!profile.vision) throw refuse('messages', `${name} can't see images.`)
@@ -19,6 +21,17 @@ export function checkChat({ messages, fill }: Chat, { name, assistant }: Target,
     if (message.content.some((part) => part.type === 'image_url' && !part.image_url.url.startsWith('data:')))
       throw refuse('messages', 'Send images as data: URLs. Addresses are not fetched.')
   }
+}
+
+/** Some engines take arguments as objects, so the daemon parses them. Inside strings they escaped the body's bound. */
+function checkArguments(messages: Message[]): void {
+  const what = 'The text of the earlier calls'
+  let values = 0
+  for (const { tool_calls: calls } of messages)
+    for (const call of calls ?? []) {
+      values += surveyJson(call.function.arguments, what, Infinity).values
+      if (values > MAX_VALUES) throw tooManyValues(what)
+    }
 }
 
 export function checkEmbed({ inputs }: EmbedRequest, { name, assistant }: Target, profile: ModelProfile): void {

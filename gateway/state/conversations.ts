@@ -1,11 +1,14 @@
-import { and, count, desc, eq, exists, gte, or, sql } from 'drizzle-orm'
+import { and, count, desc, eq, exists, gte, isNull, or, type SQL, sql } from 'drizzle-orm'
 import type { ConversationInfo, Entry } from '../../shared/api/conversations.ts'
 import { newId } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
+import { sizeLabel } from '../../shared/wording.ts'
 import type { Database } from './store/database.ts'
 import { conversations, entries, photos } from './store/tables/conversations.ts'
 
 const MAX_CONVERSATIONS = 5000
+/** A conversation is read whole, so its text has to fit a Durable Object's memory many times over. */
+const MAX_TEXT_BYTES = 8e6
 const LISTED = 100
 
 const { id, title, model, homeOnly, updatedAt } = conversations
@@ -16,9 +19,11 @@ const searchable = (text: string) => text.normalize('NFKC').toLowerCase()
 /** Stored conversations. Each is found only through its person. */
 export class Conversations {
   readonly #db: Database
+  readonly #bytesAPerson: number
 
-  constructor(db: Database) {
+  constructor(db: Database, bytesAPerson: number) {
     this.#db = db
+    this.#bytesAPerson = bytesAPerson
   }
 
   /** Newest first. */
@@ -113,6 +118,48 @@ export class Conversations {
       .set({ entry, searchText: searchable(entry.text) })
       .where(place)
       .run()
+    if (entry.role === 'assistant' && entry.end) this.#measure(eq(id, conversationId))
+  }
+
+  /** What reading its entries takes in memory. */
+  textBytes(conversationId: string): number {
+    const bytes = sql<number>`total(octet_length(${entries.entry}))`
+    return this.#db.select({ bytes }).from(entries).where(eq(entries.conversationId, conversationId)).get()?.bytes ?? 0
+  }
+
+  /** What a search of a person's conversations reads. */
+  searchedBytes(userId: string): number {
+    const bytes = sql<number>`total(octet_length(${entries.searchText}))`
+    const all = this.#db.select({ bytes }).from(entries).innerJoin(conversations, eq(entries.conversationId, id))
+    return all.where(eq(conversations.userId, userId)).get()?.bytes ?? 0
+  }
+
+  /** What all of a person's conversations take. */
+  storedBytes(userId: string): number {
+    const own = eq(conversations.userId, userId)
+    this.#measure(and(own, isNull(conversations.bytes)))
+    return (
+      this.#db
+        .select({ bytes: sql<number>`total(${conversations.bytes})` })
+        .from(conversations)
+        .where(own)
+        .get()?.bytes ?? 0
+    )
+  }
+
+  /** Measures a conversation that has grown, and throws if it or its person's are now past their bound. */
+  checkRoom(userId: string, conversationId: string): void {
+    if (this.textBytes(conversationId) > MAX_TEXT_BYTES)
+      throw new Fault('conflict', `This conversation has ${sizeLabel(MAX_TEXT_BYTES)} of text. Start a new one.`)
+    this.#measure(eq(id, conversationId))
+    if (this.storedBytes(userId) > this.#bytesAPerson)
+      throw new Fault('conflict', `Your conversations take your ${sizeLabel(this.#bytesAPerson)}. Delete some first.`)
+  }
+
+  #measure(which?: SQL): void {
+    const bytes = sql`(SELECT total(octet_length(entry) + octet_length(searchText)) FROM entries WHERE conversationId = conversations.id)
+      + (SELECT total(octet_length(dataUrl)) FROM photos WHERE conversationId = conversations.id)`
+    this.#db.update(conversations).set({ bytes }).where(which).run()
   }
 
   photo(conversationId: string, photoId = ''): string | undefined {

@@ -33,7 +33,7 @@ const MAX_CREDENTIALS = 100
 /** People with their keys, devices and invitations. Reads come from memory; a change is stored before it counts. */
 export class People {
   readonly #db: Database
-  readonly #watchers = new Set<{ caller: Caller; stop: AbortController }>()
+  readonly #watchers = new Set<{ caller: Caller; stop: Pick<AbortController, 'abort'> }>()
   #users = new Map<string, User>()
   #credentials = new Map<string, Credential>()
   #byHash = new Map<string | null, Credential>()
@@ -53,7 +53,7 @@ export class People {
   }
 
   /** Aborts `stop` if the caller's person, key or device is removed. Returns the way to stop watching. */
-  watch(caller: Caller, stop: AbortController): () => void {
+  watch(caller: Caller, stop: Pick<AbortController, 'abort'>): () => void {
     const watcher = { caller, stop }
     this.#watchers.add(watcher)
     return () => this.#watchers.delete(watcher)

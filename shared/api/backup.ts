@@ -13,6 +13,8 @@ const cell = z.union([z.null(), z.number(), z.string(), z.object({ bytes: z.base
 export const header = z.object({ hearthgate: z.literal('backup'), format: z.int(), createdAt: z.string() })
 export const page = z.object({ table: z.string(), columns: z.array(z.string()).min(1), rows: z.array(z.array(cell)) })
 export const end = z.object({ end: z.record(z.string(), z.int()) })
+/** In place of the end, if the gateway could not go on. */
+export const failure = z.object({ error: z.string() })
 
 export type Cell = z.output<typeof cell>
 export type Page = z.output<typeof page>

@@ -29,6 +29,12 @@ export interface UnmatchedName {
   model: string
 }
 
+/** What the database takes, and the most that it could take. */
+export interface StorageUse {
+  bytes: number
+  limit: number
+}
+
 export interface GatewayStatus {
   version: string
   hosts: HostView[]
@@ -36,8 +42,9 @@ export interface GatewayStatus {
   people: Record<string, string>
   toolServers: { name: string; online: boolean; cloud: boolean; tools: string[] }[]
   assistants: { name: string; model: string; tools: string[] }[]
-  /** A gateway of version 0.1.0 leaves it out. */
+  /** A gateway of version 0.1.0 leaves these two out. */
   unmatched?: UnmatchedName[]
+  storage?: StorageUse
   budget: Budget
   cloud: { provider: string; model: string; tokensPerDay: number; tokensToday: number } | null
 }

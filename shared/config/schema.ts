@@ -63,6 +63,16 @@ export const gatewayConfig = z.strictObject({
     })
     .prefault({}),
   models: z.record(z.string(), model).default({}).describe('Aliases, and settings for single models.'),
+  storage: z
+    .strictObject({
+      limitMb: count
+        .optional()
+        .describe("What use is measured against. Default: the disk, or Cloudflare's free 1,000."),
+      perPersonMb: count
+        .optional()
+        .describe("One person's conversations and photos. Default: 5,000, or 250 on Cloudflare."),
+    })
+    .prefault({}),
   keepRecords: duration.prefault('30d').describe('How long the request log and the charts go back.'),
   ...gatewayToolKeys,
 })

@@ -3,12 +3,18 @@ import { parseStructure } from '../json.ts'
 /** Enough to hold the longest emoji sequence that may straddle a cut. */
 const LOOKAHEAD = 32
 
+let segmenter: Intl.Segmenter | undefined
+
 /** Shortens a result to `limit` characters, and then adds a line that says what is missing. */
 export function cutResult(text: string, limit: number): string {
   if (text.length <= limit) return text
   const structure = parseStructure(text)
-  const asJson = structure && cutJson(structure, limit)
-  if (asJson) return asJson
+  return (structure && cutJson(structure, limit)) || cutText(text, limit)
+}
+
+/** The same without regard to JSON, for text that is too long or too foreign to be parsed. */
+export function cutText(text: string, limit: number): string {
+  if (text.length <= limit) return text
   const start = startOf(text, limit)
   return `${start}\n[Cut: these are the first ${start.length} of ${text.length} characters.]`
 }
@@ -16,7 +22,8 @@ export function cutResult(text: string, limit: number): string {
 /** At most `limit` UTF-16 units, never ending inside a character. */
 export function startOf(text: string, limit: number): string {
   if (text.length <= limit) return text
-  const straddler = new Intl.Segmenter().segment(text.slice(0, limit + LOOKAHEAD)).containing(limit)
+  segmenter ??= new Intl.Segmenter()
+  const straddler = segmenter.segment(text.slice(0, limit + LOOKAHEAD)).containing(limit)
   return text.slice(0, straddler?.index)
 }
 

@@ -1,6 +1,8 @@
 // A caller's `pattern` meets a model's text, and a backtracking engine could spend hours on the pair.
+
 import { LRUCache } from 'lru-cache'
 import { RE2JS } from 're2js'
+import { NODE_STEPS, spend } from '../work.ts'
 
 export interface Matcher {
   test(text: string): boolean
@@ -9,21 +11,41 @@ export interface Matcher {
 const NATIVE_STEPS = 5_000_000
 const LEADING_LOOKAHEAD = /^\^\(\?([=!])/
 
-const matchers = new LRUCache({ max: 500, memoMethod: (pattern: string) => compile(pattern) })
+const matchers = new LRUCache({
+  max: 500,
+  maxSize: 200_000,
+  sizeCalculation: (_: Matcher, pattern: string) => pattern.length + 1,
+  memoMethod: (pattern: string) => compile(pattern),
+})
 
 export const matcherOf = (pattern: string): Matcher => matchers.memo(pattern)
 
 function compile(pattern: string): Matcher {
+  // A counted repeat is compiled as that many copies.
+  const copies = pattern.matchAll(/(\d{1,4}),?\}/g).reduce((most, [, count]) => Math.max(most, Number(count)), 1)
+  spend(pattern.length * (10 * NODE_STEPS + copies))
+  const linear = linearProgram(pattern)
+  if (!linear) return splitLookahead(pattern) ?? backtracking(pattern)
+  // At worst, each character is tried against every instruction.
+  const stepsACharacter = 4 + linear.programSize() / 4
+  return {
+    test(text) {
+      spend(NODE_STEPS + text.length * stepsACharacter)
+      return linear.matcher(text).find()
+    },
+  }
+}
+
+function linearProgram(pattern: string): RE2JS | undefined {
   try {
-    const linear = RE2JS.compile(RE2JS.translateRegExp(pattern))
-    return { test: (text) => linear.matcher(text).find() }
+    return RE2JS.compile(RE2JS.translateRegExp(pattern))
   } catch {
-    return splitLookahead(pattern) ?? bounded(pattern)
+    return undefined
   }
 }
 
 /** The pattern with its escapes and classes masked, so that what is left of its brackets is structure. */
-const skeleton = (pattern: string) => pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, (part) => 'x'.repeat(part.length))
+const skeleton = (pattern: string) => pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]?/gs, (part) => 'x'.repeat(part.length))
 
 /** RE2 has no lookaround, but the usual `^(?=a)(?!b)c` is three patterns that all start at the beginning. */
 function splitLookahead(pattern: string): Matcher | undefined {
@@ -43,7 +65,7 @@ function splitLookahead(pattern: string): Matcher | undefined {
 }
 
 /** The native engine, only where its worst case is small. Text that can't be checked does not match. */
-function bounded(pattern: string): Matcher {
+function backtracking(pattern: string): Matcher {
   let native: RegExp
   try {
     native = new RegExp(pattern, /\\p\{/i.test(pattern) ? 'u' : '')
@@ -58,5 +80,11 @@ function bounded(pattern: string): Matcher {
   const repeatsGroup = /\)[*+{]/.test(shape)
   const worst = (length: number) =>
     repeatsGroup ? (repeats + choices + 1) ** length : (length + 1) ** repeats * 2 ** choices
-  return { test: (text) => worst(text.length) <= NATIVE_STEPS && native.test(text) }
+  return {
+    test(text) {
+      if (worst(text.length) > NATIVE_STEPS) return false
+      spend(NODE_STEPS + worst(text.length) / 10)
+      return native.test(text)
+    },
+  }
 }

@@ -1,6 +1,7 @@
-import { compileSchema, type JsonError, type SchemaNode, type ValidationPath } from 'json-schema-library'
+import { compileSchema, type JsonError, type SchemaNode } from 'json-schema-library'
 import { LRUCache } from 'lru-cache'
 import type { JsonSchema } from '../chat.ts'
+import { bounded, spend } from '../work.ts'
 import { allowedBy } from './describe.ts'
 import { DRAFTS } from './drafts.ts'
 
@@ -10,11 +11,13 @@ export interface Issue {
   message: string
 }
 
-/** References can make a small schema take exponential time. */
-const FREE_STEPS = 5000
-const STEPS_A_CHARACTER = 2
+/** Compiling takes this long for each character of a schema. */
+const COMPILE_STEPS = 12
+/** Where a part is compiled within its root. No reference leads there. */
+const PART_PATH = '#/$part'
 const MAX_ISSUES = 8
 const SHOWN_CHARACTERS = 60
+const UNCHECKABLE: Issue = { kind: 'schema', message: 'the value is too complex to check, or the schema is broken' }
 
 const byText = new LRUCache<string, SchemaNode>({
   max: 1000,
@@ -22,45 +25,56 @@ const byText = new LRUCache<string, SchemaNode>({
   sizeCalculation: (_, text) => text.length,
 })
 const byObject = new WeakMap<JsonSchema, SchemaNode>()
+const partsOf = new WeakMap<JsonSchema, WeakMap<JsonSchema, SchemaNode>>()
 
 function compiled(schema: JsonSchema): SchemaNode {
   let node = byObject.get(schema)
   if (node) return node
   const text = JSON.stringify(schema)
-  node = byText.get(text)
-  if (!node) {
-    node = compileSchema(JSON.parse(text), { drafts: DRAFTS })
-    byText.set(text, node)
-  }
+  // It is charged even if it is cached, so that a request's fate does not hang on earlier ones.
+  spend(text.length * COMPILE_STEPS)
+  node = byText.get(text) ?? compileSchema(JSON.parse(text), { drafts: DRAFTS })
+  byText.set(text, node)
   byObject.set(schema, node)
   return node
 }
 
-/** The validator adds an entry to its path for each step that it takes. */
-function limitedPath(value: unknown): ValidationPath {
-  const path: ValidationPath = []
-  let forSize: number | undefined
-  path.push = (step) => {
-    if (path.length > FREE_STEPS) {
-      forSize ??= STEPS_A_CHARACTER * JSON.stringify(value).length
-      if (path.length > FREE_STEPS + forSize) throw new RangeError('too many steps')
-    }
-    path[path.length] = step
-    return path.length
+/** A part's references lead into its root, which is compiled only once however many parts are checked. */
+function compiledPart(part: JsonSchema, root: JsonSchema): SchemaNode {
+  const parts = partsOf.get(root) ?? new WeakMap()
+  partsOf.set(root, parts)
+  const known = parts.get(part)
+  if (known) return known
+  const { $defs, definitions, ...own } = part
+  const text = JSON.stringify(own)
+  spend(text.length * COMPILE_STEPS)
+  const node = compiled(root).compileSchema(JSON.parse(text), PART_PATH)
+  parts.set(part, node)
+  return node
+}
+
+/** Undefined if the value can't be checked, as under a broken schema. Throws if the running budget of work ends. */
+function errorsOf(compile: () => SchemaNode, value: unknown): JsonError[] | undefined {
+  try {
+    return bounded(() => compile().validate(value).errors)
+  } catch {
+    // This throws again if the cause was the caller's budget.
+    spend(0)
+    return undefined
   }
-  return path
 }
 
 /** Empty if the value fits. A value that can't be checked does not fit. */
 export function checkAgainst(schema: JsonSchema, value: unknown): Issue[] {
-  try {
-    return compiled(schema).validate(value, '#', limitedPath(value)).errors.slice(0, MAX_ISSUES).map(issueOf)
-  } catch {
-    return [{ kind: 'schema', message: 'the value is too complex to check, or the schema is broken' }]
-  }
+  const errors = errorsOf(() => compiled(schema), value)
+  return errors?.slice(0, MAX_ISSUES).map(issueOf) ?? [UNCHECKABLE]
 }
 
-function issueOf({ code, data, message }: JsonError): Issue {
+export const fitsPart = (part: JsonSchema, root: JsonSchema, value: unknown) =>
+  errorsOf(() => compiledPart(part, root), value)?.length === 0
+
+function issueOf(error: JsonError): Issue {
+  const { code, data } = error
   const kind = String(code).replace(/-error$/, '')
   const path = data.pointer.split('/').slice(1)
   const schema = data.schema as JsonSchema
@@ -78,7 +92,7 @@ function issueOf({ code, data, message }: JsonError): Issue {
   const allowed =
     /^(type|enum|const|pattern|format|any-of|one-of|unique|multiple-of|exclusive|m..imum|m..-[il])/.test(kind) &&
     allowedBy(schema)
-  if (!allowed) return { kind, message: `${field}: ${message.slice(0, 200)}` }
+  if (!allowed) return { kind, message: `${field}: ${error.message.slice(0, 200)}` }
   const shown = JSON.stringify(data.value) ?? ''
   const given = shown.length > SHOWN_CHARACTERS ? `${shown.slice(0, SHOWN_CHARACTERS).toWellFormed()}…` : shown
   return { kind, message: `${field} must be ${allowed}, not ${given}` }

@@ -1,14 +1,16 @@
 import type { JsonSchema } from '../chat.ts'
 import { isObject } from '../json.ts'
+import { NODE_STEPS, spend } from '../work.ts'
 
 const MAPS = ['properties', 'patternProperties', '$defs', 'definitions']
 const LISTS = ['anyOf', 'oneOf', 'allOf', 'prefixItems']
 const SINGLES = ['items', 'additionalProperties', 'not']
-const MAX_HOPS = 8
+const MAX_HOPS = 64
 
 /** A copy of `schema` with `change` applied to each schema directly inside it. */
 export function mapChildren(schema: JsonSchema, change: (child: unknown) => JsonSchema): JsonSchema {
   const copy = { ...schema }
+  spend(NODE_STEPS * Object.keys(copy).length)
   for (const key of MAPS) {
     const map = schema[key]
     if (isObject(map)) copy[key] = Object.fromEntries(Object.entries(map).map(([name, child]) => [name, change(child)]))
@@ -26,20 +28,31 @@ export function merged(base: JsonSchema, over: JsonSchema): JsonSchema {
   const both = { ...base, ...over }
   if (base.properties && over.properties) both.properties = { ...propertiesOf(base), ...propertiesOf(over) }
   if (base.required && over.required) both.required = [...new Set([...requiredOf(base), ...requiredOf(over)])]
+  spend(NODE_STEPS * (Object.keys(both).length + Object.keys(propertiesOf(both)).length) + requiredOf(both).length)
   return both
 }
 
-/** One schema with its own `$ref` and `allOf` folded in. It guides repairs and prompts, and never decides validity. */
-export function flattened(schema: unknown, root: JsonSchema, hops = { left: MAX_HOPS * MAX_HOPS }): JsonSchema {
-  if (!isObject(schema) || hops.left-- < 0) return {}
-  if (!schema.$ref && !schema.allOf) return schema
-  const { $ref, allOf, ...own } = schema
-  const parts = [pointedAt($ref, root), ...(Array.isArray(allOf) ? allOf : [])]
-  return [...parts.map((part) => flattened(part, root, hops)), own].reduce(merged)
+/**
+ * One schema with its own `$ref` and `allOf` folded in. It guides repairs and prompts, and never decides validity.
+ * `mayFollow` is asked about each reference, however deep in an `allOf` it stands. Of one refused, only the type is kept.
+ */
+export function flattened(given: unknown, root: JsonSchema, mayFollow?: (target: JsonSchema) => boolean): JsonSchema {
+  let hops = 0
+  function fold(schema: unknown): JsonSchema {
+    spend(1)
+    if (!isObject(schema) || ++hops > MAX_HOPS) return {}
+    if (!schema.$ref && !schema.allOf) return schema
+    const { $ref, allOf, ...own } = schema
+    const target = pointedAt($ref, root)
+    const pointed = isObject(target) && mayFollow?.(target) === false ? { type: target.type } : target
+    return [...[pointed, ...(Array.isArray(allOf) ? allOf : [])].map(fold), own].reduce(merged)
+  }
+  return fold(given)
 }
 
 function pointedAt(reference: unknown, root: JsonSchema): unknown {
   if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined
+  spend(reference.length)
   let target: unknown = root
   for (const step of reference.split('/').slice(1)) {
     const key = step.replaceAll('~1', '/').replaceAll('~0', '~')

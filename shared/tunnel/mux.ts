@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { Fault, isFaultCode, toFault } from '../faults.ts'
 import { Channel, type ChannelOwner } from './channel.ts'
 import { pack, unpack } from './json.ts'
-import { FRAME_HEADER_BYTES, Frame, failure, type Operation, WINDOW_BYTES } from './protocol.ts'
+import { FRAME_HEADER_BYTES, Frame, failure, MAX_OPERATION_BYTES, type Operation, WINDOW_BYTES } from './protocol.ts'
 
 /** All that the tunnel needs of a WebSocket. */
 export interface Wire {
@@ -48,8 +48,11 @@ export class Mux<Incoming, Outgoing> implements ChannelOwner {
   open(operation: Operation): Channel {
     if (this.#fault) throw this.#fault
     if (this.streams >= MAX_STREAMS) throw new Fault('queue_full', undefined, { retryAfter: 1 })
+    const payload = pack(operation)
+    if (payload.length > MAX_OPERATION_BYTES)
+      throw new Fault('too_large', 'The fields beside the messages and tools are too large for this daemon. Update it.')
     this.#lastId = (this.#lastId % LAST_STREAM_ID) + 1
-    this.write(Frame.open, this.#lastId, pack(operation))
+    this.write(Frame.open, this.#lastId, payload)
     return this.#add(this.#lastId)
   }
 

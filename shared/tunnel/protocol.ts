@@ -42,20 +42,24 @@ export const Frame = {
 export const WINDOW_BYTES = 256 * 1024
 /** The largest message on a stream: a full request body, and room for what the gateway adds. */
 export const MAX_MESSAGE_BYTES = 36 * 1024 * 1024
+/** The largest operation. It has no credit to wait for, so anything large goes into the stream instead. */
+export const MAX_OPERATION_BYTES = WINDOW_BYTES
 /** The largest WebSocket message. */
 export const MAX_PACKET_BYTES = 16 * 1024 * 1024
 
 const target = { engine: z.string(), model: z.string() }
-const chatSettings = z.looseObject({ model: z.string(), params: z.record(z.string(), z.unknown()) })
+export const chatSettings = z.looseObject({
+  model: z.string(),
+  params: z.record(z.string(), z.unknown()),
+}) as unknown as z.ZodType<ChatSettings>
 
 /** Operations name what the daemon listed in its inventory, and never an address or a command. */
 export const operation = z.discriminatedUnion('type', [
-  /** Takes a Prompt as JSON. Answers with batches of events as JSON. */
-  z.object({
-    type: z.literal('chat'),
-    engine: z.string(),
-    settings: chatSettings as unknown as z.ZodType<ChatSettings>,
-  }),
+  /**
+   * Takes a Prompt as JSON. Answers with batches of events as JSON. If the inventory says `streamedSettings`,
+   * `settings` may be left out here and sent ahead of the prompt.
+   */
+  z.object({ type: z.literal('chat'), engine: z.string(), settings: chatSettings.optional() }),
   /** Takes a JSON list of texts. Answers with an EmbedSummary as JSON, then all vectors as float32. */
   z.object({ type: z.literal('embed'), ...target, dimensions: z.int().optional() }),
   /** Loads a model. */

@@ -53,7 +53,7 @@ test.each([
   [['users', 'add', 'x', '--concurrent', 'many'], {}, /--concurrent: write a whole number/],
   [['users', 'add', 'a\u001b[2J'], {}, /control characters/],
   [['status'], { HEARTHGATE_ADMIN_KEY: 'wrong' }, /not the admin key/],
-  [['gateway'], {}, /port is taken/],
+  [['gateway'], {}, /another gateway is running on/],
   [['daemon', '--gateway', 'http://gateway.example', '--token', 'x'], {}, /allowPlaintext/],
   [['--config', 'absent.yaml', 'up'], {}, /absent.yaml: there is no such file/],
 ])('%j fails in one clear line', async (args, env, message) => {

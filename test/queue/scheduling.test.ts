@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { GpuGate } from '../../daemon/gpu-gate.ts'
 import { EmbedJob } from '../../gateway/policies/queue/embed-job.ts'
-import { HostQueue, MAX_WAITING } from '../../gateway/policies/queue/host-queue.ts'
+import { HostQueue } from '../../gateway/policies/queue/host-queue.ts'
 import { SliceSize } from '../../gateway/policies/queue/slice-size.ts'
 import { Slicer } from '../../gateway/policies/queue/slicer.ts'
 import { Fault } from '../../shared/faults.ts'
@@ -72,9 +72,11 @@ describe('chat and background jobs', () => {
     expect(runAll((ticket) => ticket.model)).toBe('x x x x y x x')
   })
 
-  test('past the bound it refuses with a time to wait', () => {
+  test('one person cannot take the last 100 of 1,000 places, and past those it refuses with a time to wait', () => {
     const { enter } = queueWith()
-    for (let i = 0; i <= MAX_WAITING; i++) enter('a')
+    for (let i = 0; i <= 900; i++) enter('a')
+    expect(() => enter('a/end-user')).toThrow('already waiting')
+    for (let i = 0; i < 100; i++) enter(`light ${i % 20}`)
     expect(() => enter('b')).toThrow(expect.objectContaining({ status: 429, details: { retryAfter: 5 } }))
   })
 })

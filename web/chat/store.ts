@@ -7,6 +7,7 @@ import {
   type Submission,
   type Submitted,
 } from '../../shared/api/conversations.ts'
+import { LineSplitter } from '../../shared/lines.ts'
 import { ApiError, api, send } from '../api.ts'
 import { go } from '../router.tsx'
 import { me } from '../session.ts'
@@ -104,12 +105,11 @@ async function follow(id: string, signal: AbortSignal): Promise<void> {
   try {
     const { body } = await send('GET', `${CONVERSATIONS}/${id}/live`, undefined, stop.signal)
     const reader = body?.pipeThrough(new TextDecoderStream()).getReader()
-    let unread = ''
+    const splitter = new LineSplitter()
     for (let piece = await reader?.read(); piece?.value && !signal.aborted; piece = await reader?.read()) {
       clearTimeout(timer)
       timer = setTimeout(abort, SILENCE_MS)
-      const lines = (unread + piece.value).split('\n')
-      unread = lines.pop() ?? ''
+      const lines = splitter.feed(piece.value)
       batch(() => lines.map((line) => JSON.parse(line)).forEach(take))
     }
   } catch {

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks'
 import type { Stats } from '../../shared/api/records.ts'
 import type { GatewayStatus } from '../../shared/api/status.ts'
-import { unmatchedWarning } from '../../shared/wording.ts'
+import { storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
 import { useApi } from '../ui/loading.ts'
 import { Bars, Chart } from './chart.tsx'
 import { personOf, time } from './table.tsx'
@@ -9,7 +9,7 @@ import { personOf, time } from './table.tsx'
 const SPANS = { Day: 24, Week: 168, Month: 720 }
 const REFRESH_MS = 60_000
 
-export function Overview({ status: { people, cloud, hosts, unmatched } }: { status: GatewayStatus }) {
+export function Overview({ status: { people, cloud, hosts, unmatched, storage } }: { status: GatewayStatus }) {
   const [hours, setHours] = useState(SPANS.Day)
   const stats = useApi<Stats>(`/admin/api/stats?hours=${hours}`, { everyMs: REFRESH_MS }).value
   if (!stats) return null
@@ -28,9 +28,11 @@ export function Overview({ status: { people, cloud, hosts, unmatched } }: { stat
     Failed: whole.failed.toLocaleString(),
     'Usual first token': time(whole.medianFirstTokenMs),
     "Today's cloud cap used": cloud ? `${Math.round((100 * cloud.tokensToday) / cloud.tokensPerDay)}%` : 'No cloud',
+    Storage: storage ? storageLabel(storage) : '–',
   }
   return (
     <>
+      {storageWarning(storage) && <p class="error">The {storageWarning(storage)}.</p>}
       {unmatched?.map((each) => (
         <p key={each.section + each.name} class="error">
           In the config, {unmatchedWarning(each)}.

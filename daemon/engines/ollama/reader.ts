@@ -1,6 +1,7 @@
 import { newId } from '../../../shared/chat.ts'
 import { append, type ChatEvent, type FinishEvent, PROGRESS } from '../../../shared/events.ts'
 import { Fault } from '../../../shared/faults.ts'
+import { LineSplitter } from '../../../shared/lines.ts'
 import { LONGEST_REPLY, tooLong } from '../client.ts'
 import { parseReply } from '../errors.ts'
 import type { AnswerReader } from '../relay.ts'
@@ -22,19 +23,17 @@ interface Line {
 
 export class OllamaReader implements AnswerReader {
   readonly #calls: ChatEvent[] = []
-  #partial = ''
+  readonly #splitter = new LineSplitter()
   #finish?: FinishEvent
 
   feed(text: string, batch: ChatEvent[]): void {
-    const lines = text.split('\n')
-    lines[0] = this.#partial + lines[0]
-    this.#partial = lines.pop() ?? ''
-    if (this.#partial.length > LONGEST_REPLY) throw tooLong()
+    const lines = this.#splitter.feed(text)
+    if (this.#splitter.rest.length > LONGEST_REPLY) throw tooLong()
     for (const line of lines) if (line) this.#read(parseReply(line), batch)
   }
 
   end(batch: ChatEvent[]): void {
-    if (this.#partial.endsWith('}')) this.feed('\n', batch)
+    if (this.#splitter.rest.endsWith('}')) this.feed('\n', batch)
     // This is also how Ollama ends an answer in which one token keeps repeating.
     if (!this.#finish) throw new Fault('incomplete')
     batch.push(...this.#calls, this.#finish)

@@ -5,7 +5,7 @@ import { Fault, toFault } from '../../../shared/faults.ts'
 import { logFault } from '../../../shared/log.ts'
 import { restore } from '../../state/backup/restore.ts'
 import { dropSnapshot, snapshot } from '../../state/backup/snapshot.ts'
-import { dropAbandonedUploads, dropUpload, keepPiece, linesOf } from '../../state/backup/upload.ts'
+import { dropAbandonedUploads, dropUpload, keepPiece, piecesOf } from '../../state/backup/upload.ts'
 import type { Database } from '../../state/store/database.ts'
 import type { AppEnv } from '../http/env.ts'
 import { readBodyAs } from '../http/json.ts'
@@ -69,7 +69,7 @@ export function backupRoutes(db: Database, caches: Caches): Hono<AppEnv> {
         const { skip } = await readBodyAs(c, restoreOptions)
         // Or what is only in memory would later be written over the restored rows.
         caches.flush()
-        const rows = restore(db, linesOf(db, upload), skip)
+        const rows = restore(db, piecesOf(db, upload), skip)
         caches.reload()
         return c.json({ rows })
       } finally {

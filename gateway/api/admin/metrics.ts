@@ -1,5 +1,5 @@
 import { Hono } from 'hono'
-import type { HostView } from '../../../shared/api/status.ts'
+import type { HostView, StorageUse } from '../../../shared/api/status.ts'
 import type { People } from '../../state/people.ts'
 import type { Records } from '../../state/records/index.ts'
 import { firstTokens, type Row, rowsOf, sumOf } from '../../state/records/tally.ts'
@@ -19,15 +19,20 @@ const heading = (name: string, type: string, help: string) => [
   `# TYPE hearthgate_${name} ${type}`,
 ]
 
-export const metricsRoutes = (records: Records, people: People, hostViews: () => HostView[]) =>
+export const metricsRoutes = (
+  records: Records,
+  people: People,
+  hostViews: () => HostView[],
+  storageUse: () => StorageUse,
+) =>
   new Hono<AppEnv>().get('/metrics', (c) =>
-    c.body(metricsText(records, people, hostViews()), 200, {
+    c.body(metricsText(records, people, hostViews(), storageUse()), 200, {
       'content-type': 'text/plain; version=0.0.4; charset=utf-8',
     }),
   )
 
 /** Prometheus' text format. Counters come from storage, so they outlast a Durable Object's sleep. */
-function metricsText(records: Records, people: People, views: HostView[]): string {
+function metricsText(records: Records, people: People, views: HostView[], storage: StorageUse): string {
   const tally = records.allTime()
   const counter = (name: string, help: string, labels: string[], rows = rowsOf(tally, name)) => [
     ...heading(`${name}_total`, 'counter', help),
@@ -59,6 +64,10 @@ function metricsText(records: Records, people: People, views: HostView[]): strin
     ...lines('first_token_seconds_bucket', ['le'], buckets),
     `hearthgate_first_token_seconds_sum ${sumOf(rowsOf(tally, 'first_token_ms')) / 1000}`,
     `hearthgate_first_token_seconds_count ${buckets.at(-1)?.value}`,
+    ...heading('storage_bytes', 'gauge', 'What the database takes.'),
+    `hearthgate_storage_bytes ${storage.bytes}`,
+    ...heading('storage_limit_bytes', 'gauge', 'The most that it could take.'),
+    `hearthgate_storage_limit_bytes ${storage.limit}`,
     ...gauge('host_online', 'Whether its daemon is connected.', ({ online }) => Number(online)),
     ...gauge('queue_running', 'Jobs on the GPU.', ({ queue }) => queue.running.length),
     ...gauge('queue_waiting', 'Jobs in line.', ({ queue }) => queue.waiting.length),

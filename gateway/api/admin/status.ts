@@ -1,6 +1,6 @@
 import { Hono } from 'hono'
 import manifest from '../../../package.json' with { type: 'json' }
-import type { GatewayStatus } from '../../../shared/api/status.ts'
+import type { GatewayStatus, StorageUse } from '../../../shared/api/status.ts'
 import type { GatewayConfig } from '../../../shared/config/schema.ts'
 import type { ModelNames } from '../../plan/names.ts'
 import type { People } from '../../state/people.ts'
@@ -12,6 +12,7 @@ import type { AppEnv } from '../http/env.ts'
 interface Parts {
   config: Pick<GatewayConfig, 'assistants' | 'budget'>
   hostViews(): GatewayStatus['hosts']
+  storageUse(): StorageUse
   names: ModelNames
   people: People
   counters: UsageCounters
@@ -19,8 +20,17 @@ interface Parts {
   providers: Provider[]
 }
 
-/** The state of things now. It reads no storage, so a dashboard may ask often. */
-export function statusRoutes({ config, hostViews, names, people, counters, toolServers, providers }: Parts) {
+/** The state of things now. It reads no rows, so a dashboard may ask often. */
+export function statusRoutes({
+  config,
+  hostViews,
+  storageUse,
+  names,
+  people,
+  counters,
+  toolServers,
+  providers,
+}: Parts) {
   const [provider] = providers
   return new Hono<AppEnv>().get('/status', async (c) => {
     if (c.req.query('probe')) await toolServers.ready()
@@ -33,6 +43,7 @@ export function statusRoutes({ config, hostViews, names, people, counters, toolS
         .map(({ name, online, cloud, tools }) => ({ name, online, cloud, tools: tools.map((tool) => tool.name) })),
       assistants: Object.entries(config.assistants).map(([name, { model, tools }]) => ({ name, model, tools })),
       unmatched: names.unmatched(),
+      storage: storageUse(),
       budget: config.budget,
       cloud: provider
         ? {

@@ -18,16 +18,16 @@ export function dialectRoutes(auth: Authenticator, inference: Inference): Hono<A
     if (api.onlyWithHeader && !c.req.header(api.onlyWithHeader)) return next()
     try {
       c.set('caller', await auth.authenticate(c, c.req.param('key')))
-      return allowOrigin(c, await handler(c, inference))
+      return allowOrigin(c.req.header('origin'), await handler(c, inference))
     } catch (error) {
-      return allowOrigin(c, faultResponse(error, api))
+      return allowOrigin(c.req.header('origin'), faultResponse(error, api))
     }
   }
 
   const app = new Hono<AppEnv>()
   app.on('OPTIONS', ['/v1/*', '/api/*', `${KEY_PREFIX}/*`], preflight)
   // Ollama's apps probe the base URL. The key is not looked at, so a probe counts against no limit.
-  app.on('GET', [KEY_PREFIX, `${KEY_PREFIX}/`], (c) => allowOrigin(c, c.text('Ollama is running')))
+  app.on('GET', [KEY_PREFIX, `${KEY_PREFIX}/`], (c) => allowOrigin(c.req.header('origin'), c.text('Ollama is running')))
   for (const api of APIS)
     for (const [method, path, handler] of api.routes) app.on(method, [path, KEY_PREFIX + path], endpoint(api, handler))
   return app

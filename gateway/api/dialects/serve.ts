@@ -6,6 +6,7 @@ import { logFault } from '../../../shared/log.ts'
 import type { Answering } from '../../answer.ts'
 import type { Planner } from '../../plan/planner.ts'
 import { admitted } from '../admission.ts'
+import { holdOf } from '../http/draw.ts'
 import type { AppEnv } from '../http/env.ts'
 import { jsonResponse } from '../http/errors.ts'
 import { originOf } from '../http/origin.ts'
@@ -16,6 +17,8 @@ import { requestOptions } from './request-options.ts'
 const ROUTE_HEADER = 'x-hearthgate-route'
 /** A stream's headers wait this long for a first token, so that early failures get a real status. */
 const HEADER_WAIT_MS = 1000
+/** A usual vector, with its text in the reply. */
+const BYTES_A_VECTOR = 8 * 1024
 const CALLER_LEFT = new Fault('cancelled')
 
 /** What the client APIs are served with. */
@@ -115,6 +118,7 @@ export async function serveEmbeddings(
   reply: (embeddings: Embeddings) => unknown,
 ): Promise<Response> {
   const plan = planner.embed(c.var.caller, request, api)
+  holdOf(c).growTo(request.inputs.length * BYTES_A_VECTOR)
   const { limitHeaders, result } = request.inputs.length
     ? await whileConnected(c, (signal) => answer.embed(plan, request, signal))
     : { limitHeaders: {}, result: { vectors: [], tokens: 0 } }

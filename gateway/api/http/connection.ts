@@ -10,8 +10,6 @@ export interface Sink {
 /** One request's bytes, as its runtime moves them. Node's own streams cost far less than web streams there. */
 export interface Connection {
   address: string
-  /** The most request bytes that this runtime can hold at once. */
-  bytesInFlight: number
   /** Hands over the body piece by piece. If `take` throws, reading stops with that error. */
   read(take: (piece: Uint8Array) => void): Promise<void>
   stream(headers: Record<string, string>): Sink

@@ -1,4 +1,16 @@
-import type { Caller } from '../../state/people.ts'
+import type { Caller, People } from '../../state/people.ts'
+import type { WorkShares } from '../../state/usage/shares.ts'
 import type { Connection } from './connection.ts'
+import type { Hold, RequestMemory } from './request-memory.ts'
 
-export type AppEnv = { Bindings: { connection: Connection }; Variables: { caller: Caller; isOwner?: true } }
+/** What reading a request draws on. */
+export interface Intake {
+  memory: RequestMemory
+  work: WorkShares
+  people: Pick<People, 'watch'>
+}
+
+export type AppEnv = {
+  Bindings: { connection: Connection; intake: Intake }
+  Variables: { caller: Caller; isOwner?: true; hold?: Hold }
+}

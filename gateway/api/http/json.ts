@@ -1,77 +1,20 @@
 import type { Context } from 'hono'
 import type * as z from 'zod'
-import { concatBytes } from '../../../shared/bytes.ts'
 import { Fault } from '../../../shared/faults.ts'
+import { surveyJson } from '../../../shared/json-survey.ts'
 import { packText } from '../../../shared/tunnel/json.ts'
-import { bodyTooLarge, MAX_BODY_BYTES } from './body-limit.ts'
+import { NODE_STEPS } from '../../../shared/work.ts'
+import { readBody } from './body.ts'
+import { BYTES_A_STEP, callerIfAny, holdOf } from './draw.ts'
 import type { AppEnv } from './env.ts'
 
-const MAX_NESTING = 64
-/** Routes that anyone may call take only small bodies, so that strangers can't use up the bytes in flight. */
-const MAX_ANONYMOUS_BYTES = 16 * 1024
 /** Keeping a large body as well as its parsed form would cost a Durable Object too much memory. */
 const LARGEST_KEPT = 2_000_000
 const BYTE_ORDER_MARK = 0xef
+/** What a parsed value takes, with what the dialects make of it. */
+const BYTES_A_VALUE = 150
 
 const decoder = new TextDecoder('utf-8', { fatal: true })
-let bytesInFlight = 0
-
-async function readBody(c: Context<AppEnv>): Promise<Uint8Array> {
-  const { connection } = c.env
-  const limit = c.get('caller') || c.get('isOwner') ? MAX_BODY_BYTES : MAX_ANONYMOUS_BYTES
-  if (Number(c.req.header('content-length')) > limit) throw bodyTooLarge(limit)
-  const pieces: Uint8Array[] = []
-  let size = 0
-  try {
-    await connection.read((piece) => {
-      if (size + piece.length > limit) throw bodyTooLarge(limit)
-      if (bytesInFlight + piece.length > connection.bytesInFlight)
-        throw new Fault('overloaded', undefined, { retryAfter: 5 })
-      size += piece.length
-      bytesInFlight += piece.length
-      pieces.push(piece)
-    })
-    return concatBytes(pieces.splice(0))
-  } finally {
-    connection.onClose(() => (bytesInFlight -= size))
-  }
-}
-
-/**
- * Checks the nesting before parsing, which would spend seconds and gigabytes on a body of nothing but brackets.
- * On the way it finds where the list under `messages` starts and ends.
- */
-function survey(text: string): [number, number] | undefined {
-  let depth = 0
-  let key = ''
-  let start = 0
-  let messages: [number, number] | undefined
-  for (let at = 0; at < text.length; at++) {
-    const char = text[at]
-    if (char === '"') {
-      const opening = at
-      at = closingQuote(text, at)
-      if (depth === 1) key = text.slice(opening + 1, at)
-    } else if (char === '{' || char === '[') {
-      if (++depth === 2) start = at
-      if (depth > MAX_NESTING)
-        throw new Fault('bad_request', `The request body is nested more than ${MAX_NESTING} levels deep.`)
-    } else if ((char === '}' || char === ']') && --depth === 1) {
-      // An escaped key may spell the same name, and the last one counts.
-      if (key === 'messages' || key.includes('\\')) messages = key === 'messages' ? [start, at + 1] : undefined
-    }
-  }
-  return messages
-}
-
-function closingQuote(text: string, opening: number): number {
-  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let slashes = 0
-    while (text[at - slashes - 1] === '\\') slashes++
-    if (slashes % 2 === 0) return at
-  }
-  return text.length
-}
 
 export interface JsonBody {
   value: unknown
@@ -84,9 +27,14 @@ export async function readJsonBody(
   parse: (text: string) => unknown = JSON.parse,
 ): Promise<JsonBody> {
   const bytes = await readBody(c)
+  const user = callerIfAny(c)?.user
+  const charge = (steps: number) => user && c.env.intake.work.charge(user, steps)
+  charge(bytes.length / BYTES_A_STEP)
   try {
     const text = decoder.decode(bytes)
-    const span = survey(text)
+    const { values, messages: span } = surveyJson(text, 'The request body')
+    holdOf(c).growTo(values * BYTES_A_VALUE)
+    charge(values * 2 * NODE_STEPS)
     return { value: parse(text), messagesJson: span && bytesWithin(span, text, bytes) }
   } catch (error) {
     if (error instanceof Fault) throw error

@@ -8,7 +8,8 @@ import { continuing } from '../../policies/failover/continuation.ts'
 import { type Conversations, newConversation } from '../../state/conversations.ts'
 import type { Caller } from '../../state/people.ts'
 import { admitted } from '../admission.ts'
-import { messagesOf } from './history.ts'
+import type { Hold, RequestMemory } from '../http/request-memory.ts'
+import { messagesOf, sizeOf } from './history.ts'
 import { interrupted, LiveAnswer } from './live-answer.ts'
 import { entriesFor } from './submission.ts'
 
@@ -22,11 +23,13 @@ export class AnswerWriter {
   readonly #conversations: Conversations
   readonly #planner: Planner
   readonly #answer: Answering
+  readonly #memory: RequestMemory
 
-  constructor(conversations: Conversations, planner: Planner, answer: Answering) {
+  constructor(conversations: Conversations, planner: Planner, answer: Answering, memory: RequestMemory) {
     this.#conversations = conversations
     this.#planner = planner
     this.#answer = answer
+    this.#memory = memory
   }
 
   entries(id: string): Entry[] {
@@ -44,7 +47,16 @@ export class AnswerWriter {
     if (this.live.has(info.id) || this.#starting.has(info.id))
       throw new Fault('conflict', 'An answer is still being written.')
     this.#starting.add(info.id)
-    return this.#start(caller, origin, asked, info, !known).finally(() => this.#starting.delete(info.id))
+    // The answer outlives the request, and keeps its prompt in memory until it ends.
+    const hold = this.#memory.hold(caller.user.id)
+    try {
+      return await this.#start(caller, origin, asked, info, !known, hold)
+    } catch (error) {
+      hold.release()
+      throw error
+    } finally {
+      this.#starting.delete(info.id)
+    }
   }
 
   async #start(
@@ -53,6 +65,7 @@ export class AnswerWriter {
     asked: Required<Submission>,
     info: ConversationInfo,
     isNew: boolean,
+    hold: Hold,
   ): Promise<Submitted> {
     const conversations = this.#conversations
     const { id } = info
@@ -68,6 +81,7 @@ export class AnswerWriter {
     const photoOf = (photo: string) => (vision ? (photos.get(photo) ?? conversations.photo(id, photo)) : undefined)
     const questions = question ? [question] : []
     const chat = { model, messages: messagesOf([...stored.slice(0, position), ...questions], photoOf), params: {} }
+    hold.growTo(sizeOf(chat.messages))
     let isStored = !isNew
     // The stored switch is read anew at each departure, so that any device can turn it on while the question waits.
     const consents = (provider: string) =>
@@ -83,6 +97,7 @@ export class AnswerWriter {
         if (isNew) conversations.create(caller.user.id, info)
         conversations.update(id, { model, updatedAt: Date.now(), ...(turnsHomeOnly && { homeOnly: true }) })
         conversations.replaceFrom(id, position, added, photos)
+        conversations.checkRoom(caller.user.id, id)
       })
     } catch (error) {
       await events.return?.()
@@ -92,7 +107,10 @@ export class AnswerWriter {
     const answerAt = position + questions.length
     const live = new LiveAnswer(answerAt, answer, stop, (entry) => conversations.save(id, answerAt, entry))
     this.live.set(id, live)
-    void live.write(events).then(() => this.live.delete(id))
+    void live.write(events).then(() => {
+      this.live.delete(id)
+      hold.release()
+    })
     return { conversation: conversations.get(caller.user.id, id), added }
   }
 }

@@ -2,11 +2,12 @@ import { type Context, Hono } from 'hono'
 import { decodeBase64 } from 'hono/utils/encode'
 import * as z from 'zod'
 import { onAbort } from '../../../shared/abort.ts'
-import type { AnswerEvent, LiveLine } from '../../../shared/api/conversations.ts'
+import type { AnswerEvent, ConversationInfo, LiveLine } from '../../../shared/api/conversations.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { Conversations } from '../../state/conversations.ts'
 import type { People } from '../../state/people.ts'
 import type { Authenticator } from '../auth/authenticator.ts'
+import { drawToRead, drawWork } from '../http/draw.ts'
 import type { AppEnv } from '../http/env.ts'
 import { check, readBodyAs } from '../http/json.ts'
 import { originOf } from '../http/origin.ts'
@@ -17,6 +18,8 @@ import type { LiveAnswer } from './live-answer.ts'
 import { submission } from './submission.ts'
 
 const MAX_WATCHERS = 16
+/** SQLite searches much faster than JSON is parsed. */
+const SEARCHED_BYTES_A_STEP = 20
 
 const listQuery = z.object({ q: z.string().max(200).optional(), offset: z.coerce.number().int().min(0).optional() })
 const changes = z.strictObject({ title: z.string().trim().min(1).max(200), homeOnly: z.boolean() }).partial()
@@ -32,9 +35,22 @@ interface Parts {
 export function conversationRoutes({ auth, people, conversations, writer, publicUrl }: Parts): Hono<AppEnv> {
   const own = (c: Context<AppEnv>) => conversations.get(c.var.caller.user.id, c.req.param('id'))
 
+  /** The caller's conversation, whose entries are about to be read. */
+  function opened(c: Context<AppEnv>): ConversationInfo {
+    const conversation = own(c)
+    drawToRead(c, conversations.textBytes(conversation.id))
+    return conversation
+  }
+
+  function photoOf(c: Context<AppEnv>, id: string, photo?: string): string | undefined {
+    const url = conversations.photo(id, photo)
+    drawToRead(c, url?.length ?? 0)
+    return url
+  }
+
   async function submit(c: Context<AppEnv>): Promise<Response> {
     const asked = await readBodyAs(c, submission)
-    const known = c.req.param('id') === undefined ? undefined : own(c)
+    const known = c.req.param('id') === undefined ? undefined : opened(c)
     return c.json(await writer.submit(c.var.caller, originOf(c, publicUrl), asked, known))
   }
 
@@ -68,11 +84,13 @@ export function conversationRoutes({ auth, people, conversations, writer, public
     .use(auth.member)
     .get('/', (c) => {
       const { q, offset } = check(listQuery, c.req.query())
-      return c.json(conversations.list(c.var.caller.user.id, q, offset))
+      const userId = c.var.caller.user.id
+      if (q) drawWork(c, conversations.searchedBytes(userId) / SEARCHED_BYTES_A_STEP)
+      return c.json(conversations.list(userId, q, offset))
     })
     .post('/', submit)
     .get('/:id', (c) => {
-      const conversation = own(c)
+      const conversation = opened(c)
       return c.json({ conversation, entries: writer.entries(conversation.id) })
     })
     .post('/:id', submit)
@@ -96,8 +114,7 @@ export function conversationRoutes({ auth, people, conversations, writer, public
       return c.json({})
     })
     .get('/:id/photos/:photo', (c) => {
-      const [, type, data] =
-        conversations.photo(own(c).id, c.req.param('photo'))?.match(/^data:(.+?);base64,(.*)$/) ?? []
+      const [, type, data] = photoOf(c, own(c).id, c.req.param('photo'))?.match(/^data:(.+?);base64,(.*)$/) ?? []
       if (!type || !data) throw new Fault('not_found')
       const headers = {
         'content-type': type,
@@ -107,7 +124,7 @@ export function conversationRoutes({ auth, people, conversations, writer, public
       return c.body(decodeBase64(data), 200, headers)
     })
     .get('/:id/export', (c) => {
-      const { id, title } = own(c)
+      const { id, title } = opened(c)
       const headers = { 'content-disposition': `attachment; filename="${id}.md"`, 'x-content-type-options': 'nosniff' }
       const stream = openStream(c, { contentType: 'text/markdown; charset=utf-8', headers, keepAlive: () => '' })
       const send = async () => {

@@ -19,6 +19,12 @@ export function messagesOf(entries: Entry[], photoOf: (id: string) => string | u
   })
 }
 
+/** About what `messagesOf` gave takes in memory. */
+export function sizeOf(messages: Message[]): number {
+  const parts = messages.flatMap(({ content }) => (Array.isArray(content) ? content : [textPart(content ?? '')]))
+  return parts.reduce((sum, part) => sum + (part.type === 'text' ? part.text : part.image_url.url).length, 0)
+}
+
 function writerOf({ model, report }: Answer): string {
   const label = routeLabel(report)
   return label ? `${report?.model ?? model} (${label})` : model

@@ -45,8 +45,9 @@ export function offer(
   )
   const plain = [...taken.map((tool) => tool.function.name), ...offered.map(({ name }) => name)]
   const used = new Set(plain)
+  const bearers = Map.groupBy(plain, (name) => name)
   for (const tool of offered) {
-    if (plain.indexOf(tool.name) === plain.lastIndexOf(tool.name)) continue
+    if (bearers.get(tool.name)?.length === 1) continue
     do tool.name = `${tool.server.name}__${tool.name}`
     while (used.has(tool.name))
     used.add(tool.name)

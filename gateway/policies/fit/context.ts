@@ -1,7 +1,9 @@
 // The one place where a prompt is made to fit a context.
+
 import { isFromPerson, isOwnMessage, type Message, textOf } from '../../../shared/chat.ts'
-import { cutResult } from '../../../shared/mcp/cut.ts'
+import { cutText } from '../../../shared/mcp/cut.ts'
 import { estimateMessage, estimateText } from '../../../shared/tokens.ts'
+import { NODE_STEPS, spend } from '../../../shared/work.ts'
 
 const SHORTENED_CHARACTERS = 400
 const EMPTIED = '[This result was removed to save space.]'
@@ -23,6 +25,7 @@ export function shed(messages: Message[], tokens: number): Shed {
   let freed = 0
 
   function replace(index: number, content: string): void {
+    spend(10 * NODE_STEPS)
     const message = kept[index]
     const saving = message ? estimateMessage(message) - estimateMessage({ ...message, content }) : 0
     if (!message || saving <= 0) return
@@ -31,7 +34,7 @@ export function shed(messages: Message[], tokens: number): Shed {
   }
 
   const lastRound = messages.findLastIndex((message) => message.role === 'assistant' && !isOwnMessage(message))
-  for (const shorten of [(text: string) => cutResult(text, SHORTENED_CHARACTERS), () => EMPTIED])
+  for (const shorten of [(text: string) => cutText(text, SHORTENED_CHARACTERS), () => EMPTIED])
     for (const [index, message] of messages.entries())
       if (freed < tokens && index < lastRound && message.role === 'tool') replace(index, shorten(textOf(message)))
 

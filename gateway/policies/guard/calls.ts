@@ -58,7 +58,7 @@ export function checkCall(call: CallEvent, tools: Toolbox, history: History, cut
 }
 
 function argumentTexts(text: string, cutOff: boolean): string[] | undefined {
-  if (/^\s*(null|"")?\s*$/.test(text)) return cutOff ? undefined : ['{}']
+  if (/^(null|"")?$/.test(text.trim())) return cutOff ? undefined : ['{}']
   if (tryParse(text) !== undefined) return [text]
   const values = literalsIn(text)
   if (!values || (values.length > 1 && !values.every(isObject))) return undefined

@@ -1,17 +1,18 @@
 import { isFromPerson, isOwnMessage, type Message, textOf } from '../../../shared/chat.ts'
+import { contains, scanned } from '../../../shared/work.ts'
 
 /** How much of the latest text is searched. */
 const WINDOW = 50_000
 const SHORTEST_COPY = 16
 
-const squeezed = (text: string) => text.replace(/[\s\\]+/g, '')
+const squeezed = (text: string) => scanned(text).replace(/[\s\\]+/g, '')
 
 function isCopied(source: string, original: string): boolean {
   if (!original) return false
   const copy = squeezed(source)
   const body = copy.slice(Math.max(0, copy.indexOf('{')), copy.lastIndexOf('}') + 1)
   const namesItsTool = /^\{["'](name|tool|function)/.test(body)
-  return copy.length >= SHORTEST_COPY && original.includes(namesItsTool ? body : copy)
+  return copy.length >= SHORTEST_COPY && contains(original, namesItsTool ? body : copy)
 }
 
 /** What the messages say about how to read the reply. Nothing is worked out until it is asked for. */
@@ -20,6 +21,8 @@ export class History {
   readonly #texts = new Map<string, string>()
   #results?: string
   #asked?: string
+  #latest?: string
+  #lowerCase?: string
 
   constructor(messages: Message[]) {
     this.#messages = messages
@@ -79,12 +82,14 @@ export class History {
   }
 
   userWrote(text: string): boolean {
-    return this.userWords.toLowerCase().includes(text.trim().toLowerCase())
+    this.#lowerCase ??= this.userWords.toLowerCase()
+    return contains(this.#lowerCase, text.trim().toLowerCase())
   }
 
+  /** Whoever asks for it goes through it once, and is charged for that. */
   get #question(): string {
-    const question = this.#messages.findLast(isFromPerson)
-    return question ? textOf(question).slice(-WINDOW) : ''
+    this.#latest ??= textOf(this.#messages.findLast(isFromPerson) ?? { role: 'user' }).slice(-WINDOW)
+    return scanned(this.#latest)
   }
 
   #textOf(role: Message['role'], limit = WINDOW): string {

@@ -2,6 +2,7 @@ import type { Chat } from '../../../shared/chat.ts'
 import { addUsage, append, type Backend, type ChatEvent, PROGRESS, type Usage } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import type { Abilities } from '../../../shared/inventory.ts'
+import { WorkBudget } from '../../../shared/work.ts'
 import { Fitting } from '../fit/fitting.ts'
 import { showsToolResults } from '../fit/tool-role.ts'
 import { type Complaint, unreadableCall } from './complaint.ts'
@@ -23,15 +24,20 @@ const MAX_RETRIES = 2
 const MAX_REFITS = 6
 const ROOM_TO_THINK = 2048
 
-/** Fits a request to the model, and lets through only calls and answers that fit the caller's schemas. */
+/**
+ * Fits a request to the model, and lets through only calls and answers that fit the caller's schemas.
+ * `onWork` is told of the steps that this takes.
+ */
 export const guard =
-  (backend: Backend, target: GuardTarget): Backend =>
+  (backend: Backend, target: GuardTarget, onWork?: (steps: number) => void): Backend =>
   (chat, signal) =>
-    chat.fill ? backend(chat, signal) : new Guarded(backend, target, chat, signal).run()
+    chat.fill ? backend(chat, signal) : new Guarded(backend, target, new WorkBudget(onWork), chat, signal).run()
 
 class Guarded {
   readonly #backend: Backend
   readonly #target: GuardTarget
+  /** All tries share it. */
+  readonly #work: WorkBudget
   readonly #chat: Chat
   readonly #signal: AbortSignal
   readonly #tools: Toolbox
@@ -43,9 +49,10 @@ class Guarded {
   /** The caller has been given prose, which a retry must not say again. */
   #spoke = false
 
-  constructor(backend: Backend, target: GuardTarget, chat: Chat, signal: AbortSignal) {
+  constructor(backend: Backend, target: GuardTarget, work: WorkBudget, chat: Chat, signal: AbortSignal) {
     this.#backend = backend
     this.#target = target
+    this.#work = work
     this.#chat = chat
     this.#signal = signal
     this.#tools = new Toolbox(chat.tools)
@@ -62,10 +69,11 @@ class Guarded {
       let verdict: Verdict
       try {
         if (this.#needsProbe) await this.#probe()
-        const { chat, enveloped } = this.#fitting.request(last.complaint)
-        draft = this.#newDraft(enveloped, last.complaint)
+        const { chat, enveloped } = this.#work.run(() => this.#fitting.request(last.complaint))
+        const current = this.#newDraft(enveloped, last.complaint)
+        draft = current
         for await (const batch of this.#backend(last.complaint ? this.#thinking(chat) : chat, this.#signal)) {
-          tail = draft.take(batch)
+          tail = this.#work.run(() => current.take(batch))
           this.#spoke ||= tail.some(({ type }) => type === 'text')
           if (draft.finish) break
           yield tail.length ? tail : [PROGRESS]
@@ -73,7 +81,7 @@ class Guarded {
         }
         if (!draft.finish) throw new Fault('incomplete')
         this.#usage = this.#usage ? addUsage(this.#usage, draft.finish.usage) : draft.finish.usage
-        verdict = this.#afterRetry(last, draft) ?? judge.verdict(draft)
+        verdict = this.#afterRetry(last, draft) ?? this.#work.run(() => judge.verdict(current))
       } catch (error) {
         const fault = toFault(error)
         if (!draft?.received && this.#refit(fault)) continue
@@ -130,7 +138,7 @@ class Guarded {
   /** Learns from an engine's refusal. Returns whether the next request will differ. */
   #refit({ code, details: { param } }: Fault): boolean {
     if (++this.#refits > MAX_REFITS) return false
-    if (code === 'context_length_exceeded') return this.#fitting.squeeze()
+    if (code === 'context_length_exceeded') return this.#work.run(() => this.#fitting.squeeze())
     if (code !== 'unsupported') return false
     if (param === 'format') return this.#fitting.dropFormat()
     if (param !== 'tools' || this.#fitting.prompted) return false

@@ -1,4 +1,5 @@
 import { isObject, tryParse } from '../../../shared/json.ts'
+import { contains, scanned } from '../../../shared/work.ts'
 import type { CheckedCall } from './calls.ts'
 import type { History } from './history.ts'
 
@@ -14,13 +15,13 @@ const identifiersIn = (value: unknown) => (typeof value === 'string' && value.ma
 export function withoutMadeUpIds(fresh: CheckedCall, earlier: CheckedCall[], history: History): CheckedCall {
   const now = tryParse(fresh.call.arguments)
   if (fresh.problem || !isObject(now)) return fresh
-  const known = (history.userWords + history.otherWords).replace(/(?<=\d)[ -](?=\d)/g, '')
+  const known = scanned(history.userWords + history.otherWords).replace(/(?<=\d)[ -](?=\d)/g, '')
   for (const { problem, tool, call } of earlier) {
-    const before = tryParse(call.arguments)
+    const before = tryParse(scanned(call.arguments))
     if (!problem || tool !== fresh.tool || !isObject(before)) continue
     for (const [key, value] of Object.entries(now)) {
-      const given = identifiersIn(before[key]).find((digits) => known.includes(digits))
-      const isMadeUp = identifiersIn(value).some((digits) => !known.includes(digits.replace(/^0+/, '')))
+      const given = identifiersIn(before[key]).find((digits) => contains(known, digits))
+      const isMadeUp = identifiersIn(value).some((digits) => !contains(known, digits.replace(/^0+/, '')))
       if (given && isMadeUp && !String(value).includes(given))
         return { ...fresh, problem: `in ${call.name}, ${key} must keep the number ${given} from the request` }
     }

@@ -1,4 +1,5 @@
 import type { Tool, ToolSpec } from '../../../shared/chat.ts'
+import { contains, spend } from '../../../shared/work.ts'
 import { spelling } from './repair/likeness.ts'
 
 const NAMESPACES = ['functions.', 'function.', 'tools.', 'tool.', 'default_api.', 'functions:', 'tool:']
@@ -10,6 +11,7 @@ const withoutNamespace = (name: string) => name.slice(NAMESPACES.find((each) => 
 /** The tools of one request, found by name or by another spelling of it, and never by likeness. */
 export class Toolbox {
   readonly all: ToolSpec[]
+  #byName?: Map<string, ToolSpec[]>
   #bySpelling?: Map<string, ToolSpec[]>
 
   constructor(tools: Tool[] = []) {
@@ -17,7 +19,8 @@ export class Toolbox {
   }
 
   find(name: string): ToolSpec | undefined {
-    const exact = this.all.find((tool) => tool.name === name)
+    this.#byName ??= Map.groupBy(this.all, (tool) => tool.name)
+    const exact = this.#byName.get(name)?.[0]
     if (exact || !name || name.length > LONGEST_NAME) return exact
     const bare = name.trim().replace(DECORATION, '')
     const alike = this.#spellings.get(spelling(bare)) ?? this.#spellings.get(spelling(withoutNamespace(bare)))
@@ -25,12 +28,13 @@ export class Toolbox {
   }
 
   isMentionedIn(text: string): boolean {
-    return this.all.some(({ name }) => text.includes(name))
+    return this.all.some(({ name }) => contains(text, name))
   }
 
   mayBecomeName(start: string): boolean {
     if (start.length > LONGEST_NAME) return false
     if (NAMESPACES.some((each) => each.startsWith(start))) return true
+    spend(2 * this.all.length)
     const begun = [start, withoutNamespace(start)].map(spelling)
     return this.#spellings.keys().some((name) => begun.some((each) => name.startsWith(each)))
   }

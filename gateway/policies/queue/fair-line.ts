@@ -1,3 +1,10 @@
+import { Fault } from '../../../shared/faults.ts'
+import { Pool, personOf } from '../../state/usage/shares.ts'
+
+export const MAX_WAITING = 1000
+/** Somebody with no more than this waiting may use the places that are kept back. */
+const FEW_WAITING = 8
+
 interface Lane<T> {
   items: T[]
   /** The lane with the lowest turn goes next. */
@@ -7,11 +14,15 @@ interface Lane<T> {
 /** A line in which people take turns, however many items each has brought. */
 export class FairLine<T extends { person: string }> {
   readonly #lanes = new Map<string, Lane<T>>()
+  readonly #places = new Pool({ size: MAX_WAITING, little: FEW_WAITING })
   #turn = 0
   #lastServed?: string
   size = 0
 
+  /** Throws if there is no place for this person. */
   add(item: T): void {
+    if (this.#places.take(personOf(item.person), 1))
+      throw new Fault('queue_full', 'Too many requests are already waiting for this machine.', { retryAfter: 5 })
     const lane = this.#lanes.get(item.person)
     // A newcomer goes behind everybody who waits, but ahead of the person served last.
     const turn = item.person === this.#lastServed ? this.#turn : this.#turn - 0.5
@@ -25,6 +36,7 @@ export class FairLine<T extends { person: string }> {
     const index = lane?.items.indexOf(item) ?? -1
     if (!lane || index < 0) return
     lane.items.splice(index, 1)
+    this.#places.giveBack(personOf(item.person), 1)
     if (!lane.items.length) this.#lanes.delete(item.person)
     this.size--
   }

@@ -2,14 +2,10 @@ import { Fault } from '../../../shared/faults.ts'
 import { FairLine } from './fair-line.ts'
 import { type Job, Ticket } from './ticket.ts'
 
-export const MAX_WAITING = 1000
 /** A background job that chat has starved for this long goes next. */
 const BACKGROUND_AGE_MS = 8000
 /** How often a job may be passed over to save a model swap. */
 const MAX_PASSED_OVER = 3
-
-export const queueFull = () =>
-  new Fault('queue_full', `${MAX_WAITING} requests are already waiting for this machine.`, { retryAfter: 5 })
 
 /** Decides which chat or background job gets a host's GPU, and tells embeddings when they may have it. */
 export class HostQueue {
@@ -48,10 +44,8 @@ export class HostQueue {
 
   enter(job: Job): Ticket {
     if (!this.#slots.has(job.engine)) throw new Fault('engine_unavailable')
-    const line = this.#lines[job.kind]
-    if (line.size >= MAX_WAITING) throw queueFull()
     const ticket = new Ticket(job)
-    line.add(ticket)
+    this.#lines[job.kind].add(ticket)
     this.#advance()
     return ticket
   }

@@ -4,7 +4,6 @@ import { Fault, toFault } from '../../../shared/faults.ts'
 import type { ToDaemon } from '../../../shared/tunnel/protocol.ts'
 import type { EmbedJob } from './embed-job.ts'
 import { FairLine } from './fair-line.ts'
-import { MAX_WAITING, queueFull } from './host-queue.ts'
 import { SliceSize, weightOf } from './slice-size.ts'
 
 /** One slice runs while the daemon holds the next ones, so that the round trip leaves no gap. */
@@ -52,12 +51,11 @@ export class Slicer {
   }
 
   /** Resolves when the job has all its vectors. */
-  run(job: EmbedJob, signal: AbortSignal): Promise<void> {
-    if (this.#jobs.size >= MAX_WAITING) return Promise.reject(queueFull())
+  async run(job: EmbedJob, signal: AbortSignal): Promise<void> {
+    this.#line.add(job)
     const { promise, resolve, reject } = Promise.withResolvers<void>()
     job.restart()
     this.#jobs.set(job, (fault) => (fault ? reject(fault) : resolve()))
-    this.#line.add(job)
     const stopListening = onAbort(signal, () => this.#settle(job, toFault(signal.reason)))
     this.#fill()
     return promise.finally(stopListening)

@@ -7,7 +7,6 @@ const LOOPBACK = /^(127\.|::1$|::ffff:127\.)/
 
 /** Moves a request's bytes through Node's own streams. */
 export class NodeConnection implements Connection {
-  readonly bytesInFlight = 256 * 1024 * 1024
   readonly #incoming: IncomingMessage
   readonly #outgoing: ServerResponse
   /** What was written while the response was still passing through the middleware. */

@@ -11,12 +11,14 @@ import { TUNNEL_PATH } from '../../../shared/tunnel/protocol.ts'
 import { createGateway } from '../../app.ts'
 import type { Hosts } from '../../upstreams/home/hosts.ts'
 import { NodeConnection } from './connection.ts'
+import { lockDataDir } from './lock.ts'
 import { openSqlite } from './sqlite.ts'
 import { acceptDaemons } from './tunnel.ts'
 import { uploadWhenConnected } from './upload.ts'
 
 /** Less than the 30 s after which most service managers kill. */
 const DRAIN_MS = 25_000
+const BOUNDS = { bytesInFlight: 256 * 1024 * 1024, storedBytesAPerson: 5e9 }
 
 export interface NodeGateway {
   /** An address that reaches it from this machine. */
@@ -26,12 +28,14 @@ export interface NodeGateway {
 }
 
 export async function startGateway(config: GatewayConfig, adminKey: string, webFolder: string): Promise<NodeGateway> {
+  const unlock = lockDataDir(config.dataDir)
   const storage = openSqlite(join(config.dataDir, 'hearthgate.db'))
   const gateway = await createGateway({
     config,
     adminKey,
     storage,
     upload: uploadWhenConnected,
+    bounds: BOUNDS,
     asset: async (c, path) =>
       (await serveStatic({ root: webFolder, rewriteRequestPath: () => path, precompressed: true })(
         c,
@@ -48,7 +52,7 @@ export async function startGateway(config: GatewayConfig, adminKey: string, webF
     },
     getRequestListener(async (request, { incoming, outgoing }) => {
       const connection = new NodeConnection(incoming as IncomingMessage, outgoing as ServerResponse)
-      const response = await gateway.app.fetch(request, { connection })
+      const response = await gateway.fetch(request, connection)
       return connection.startStream(response) ? RESPONSE_ALREADY_SENT : response
     }),
   )
@@ -62,6 +66,7 @@ export async function startGateway(config: GatewayConfig, adminKey: string, webF
     const closed = once(server.close(), 'close', { signal: AbortSignal.timeout(1000) })
     await closed.catch(() => server.closeAllConnections())
     storage.close()
+    unlock()
   }
 
   return { url, hosts: gateway.hosts, stop }

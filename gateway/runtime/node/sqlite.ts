@@ -1,3 +1,5 @@
+import { statfsSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { DatabaseSync, type SQLInputValue } from 'node:sqlite'
 import { LRUCache } from 'lru-cache'
 import { Fault } from '../../../shared/faults.ts'
@@ -45,5 +47,13 @@ export function openSqlite(file: string): SqlStorage & { close(): void } {
     }
   }
 
-  return { sql: { exec }, transactionSync, close: () => db.close() }
+  function size() {
+    const query =
+      'SELECT (page_count - freelist_count) * page_size AS bytes, freelist_count * page_size AS unused FROM pragma_page_count, pragma_freelist_count, pragma_page_size'
+    const { bytes, unused } = statements.memo(query).get() as { bytes: number; unused: number }
+    const { bavail, bsize } = statfsSync(dirname(file))
+    return { bytes, limit: bytes + unused + bavail * bsize }
+  }
+
+  return { sql: { exec }, transactionSync, size, close: () => db.close() }
 }

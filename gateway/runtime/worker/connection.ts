@@ -6,8 +6,6 @@ const encoder = new TextEncoder()
 
 /** Moves a request's bytes through web streams. */
 export class WorkerConnection implements Connection {
-  /** A body is held parsed and packed at once, and a Durable Object has 128 MB. */
-  readonly bytesInFlight = 40 * 1024 * 1024
   readonly #request: Request
   #listeners?: (() => void)[] = []
   #streaming = false

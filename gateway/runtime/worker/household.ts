@@ -3,12 +3,13 @@ import { parseConfig } from '../../../shared/config/parse.ts'
 import { gatewayConfig } from '../../../shared/config/schema.ts'
 import { startLogging } from '../../../shared/log.ts'
 import { PING, PONG, TUNNEL_PATH, VERSION_HEADER } from '../../../shared/tunnel/protocol.ts'
-import { openAiFault } from '../../api/dialects/openai/errors.ts'
+import { faultFor } from '../../api/dialects/any-api.ts'
 import { admitDaemon } from '../../api/enrolment.ts'
 import { createGateway, type Gateway } from '../../app.ts'
 import type { Host } from '../../upstreams/home/host.ts'
 import type { Link } from '../../upstreams/home/link.ts'
 import { WorkerConnection } from './connection.ts'
+import { objectStorage } from './storage.ts'
 
 export interface Env {
   HOUSEHOLD: DurableObjectNamespace<Household>
@@ -25,6 +26,8 @@ interface Attachment {
 
 /** Incoming socket messages count against the free plan's requests. */
 const BATCH_MS = 100
+/** A body is held parsed and packed at once, and a Durable Object has 128 MB of memory and, for free, 1 GB of storage. */
+const BOUNDS = { bytesInFlight: 40 * 1024 * 1024, storedBytesAPerson: 250e6 }
 
 /** One Durable Object runs one household's gateway. */
 export class Household extends DurableObject<Env> {
@@ -39,7 +42,8 @@ export class Household extends DurableObject<Env> {
     const gateway = await createGateway({
       config: parseConfig(gatewayConfig, env.HEARTHGATE_CONFIG ?? '', 'HEARTHGATE_CONFIG', variables),
       adminKey: env.HEARTHGATE_ADMIN_KEY ?? '',
-      storage: ctx.storage,
+      storage: objectStorage(ctx.storage),
+      bounds: BOUNDS,
       async asset(c, path) {
         const response = await env.ASSETS.fetch(new URL(path, c.req.url))
         return response.ok ? response : undefined
@@ -61,9 +65,9 @@ export class Household extends DurableObject<Env> {
       const gateway = await this.#gateway
       if (request.headers.has('upgrade') && new URL(request.url).pathname === TUNNEL_PATH)
         return await this.#accept(gateway, request.headers)
-      return await gateway.app.fetch(request, { connection })
+      return await gateway.fetch(request, connection)
     } catch (error) {
-      return openAiFault(error)
+      return faultFor(request, error)
     } finally {
       connection.responded()
     }

@@ -1,11 +1,9 @@
 // A backup may be larger than a request or than memory, so it arrives in pieces that wait in storage.
 import { and, eq, lt } from 'drizzle-orm'
-import { Fault } from '../../../shared/faults.ts'
 import type { Database } from '../store/database.ts'
 import { restorePieces as pieces } from '../store/tables/backup.ts'
 
 const ABANDONED_MS = 6 * 3_600_000
-const MAX_LINE_CHARACTERS = 40_000_000
 
 export function keepPiece(db: Database, upload: string, position: number, text: string): void {
   db.insert(pieces).values({ upload, position, text, at: Date.now() }).onConflictDoNothing().run()
@@ -21,17 +19,12 @@ export function dropAbandonedUploads(db: Database): void {
     .run()
 }
 
-/** The uploaded lines that are not blank. One piece is read at a time. */
-export function* linesOf(db: Database, upload: string): Generator<string> {
-  let rest = ''
+/** The uploaded text, one piece at a time. */
+export function* piecesOf(db: Database, upload: string): Generator<string> {
   for (let position = 0; ; position++) {
     const where = and(eq(pieces.upload, upload), eq(pieces.position, position))
     const piece = db.select({ text: pieces.text }).from(pieces).where(where).get()
-    const [first, ...others] = (piece?.text ?? '\n').split('\n')
-    const lines = [rest + first, ...others]
-    rest = lines.pop() ?? ''
-    if (rest.length > MAX_LINE_CHARACTERS) throw new Fault('too_large', 'A line of the backup is too long.')
-    yield* lines.filter((line) => line.trim())
     if (!piece) return
+    yield piece.text
   }
 }

@@ -4,10 +4,12 @@ import type { Caller } from '../people.ts'
 import type { Database } from '../store/database.ts'
 import { usage } from '../store/tables/people.ts'
 import { tryWrite, WriteBehind } from '../store/write-behind.ts'
+import { Pool, personOf } from './shares.ts'
 import { MinuteWindow } from './window.ts'
 
 const DAY_MS = 86_400_000
-const MAX_IDENTITIES = 10_000
+
+const endUserPool = () => new Pool({ size: 50_000, share: 10_000, little: 1000 })
 
 const today = () => Math.floor(Date.now() / DAY_MS)
 
@@ -32,6 +34,7 @@ export class UsageCounters {
   readonly #unsaved = new Set<Counter>()
   readonly #writer = new WriteBehind(() => this.#writeUnsaved())
   #day = today()
+  #endUsers = endUserPool()
 
   constructor(db: Database) {
     this.#db = db
@@ -40,6 +43,7 @@ export class UsageCounters {
 
   reload(): void {
     this.#counters.clear()
+    this.#endUsers = endUserPool()
     this.#unsaved.clear()
     this.#day = today()
     const rows = this.#db
@@ -49,6 +53,8 @@ export class UsageCounters {
       .orderBy(usage.day)
       .all()
     for (const { recent, ...row } of rows) {
+      // Of yesterday, only the last minute's requests still count.
+      if (row.day !== this.#day && ![...recent.chat, ...recent.embed].some(([until]) => until > Date.now())) continue
       const counter = Object.assign(this.of(row.identity), row.day === this.#day && row)
       for (const kind of ['chat', 'embed'] as const) counter[kind].recent = new MinuteWindow(recent[kind])
     }
@@ -67,7 +73,7 @@ export class UsageCounters {
     this.#turnDay()
     let counter = this.#counters.get(identity)
     if (counter) return counter
-    if (this.#counters.size >= MAX_IDENTITIES && identity.includes('/'))
+    if (identity.includes('/') && this.#endUsers.take(personOf(identity), 1))
       throw new Fault('rate_limited', 'Too many end users have been named today.', { retryAfter: secondsToMidnight() })
     const idle = () => ({ recent: new MinuteWindow(), active: 0 })
     counter = { identity, day: this.#day, tokens: 0, cloudTokens: 0, heldTokens: 0, chat: idle(), embed: idle() }
@@ -110,8 +116,13 @@ export class UsageCounters {
     for (const counter of this.#counters.values()) {
       const inUse = [counter.chat, counter.embed].some(({ active, recent }) => active || recent.count(Date.now()))
       if (inUse) Object.assign(counter, { day: this.#day, tokens: 0, cloudTokens: 0 })
-      else this.#counters.delete(counter.identity)
+      else this.#forget(counter)
     }
+  }
+
+  #forget({ identity }: Counter): void {
+    this.#counters.delete(identity)
+    if (identity.includes('/')) this.#endUsers.giveBack(personOf(identity), 1)
   }
 
   #write({ day, identity, tokens, cloudTokens, chat, embed }: Counter): void {

@@ -17,11 +17,11 @@ export class MinuteWindow {
     return entries.reduce((sum, [, count]) => sum + count, 0)
   }
 
-  add(now: number): void {
+  add(now: number, amount = 1): void {
     const until = now + MINUTE_MS
     const last = this.entries.at(-1)
-    if (last && Math.floor(last[0] / 1000) === Math.floor(until / 1000)) last.splice(0, 2, until, last[1] + 1)
-    else this.entries.push([until, 1])
+    if (last && Math.floor(last[0] / 1000) === Math.floor(until / 1000)) last.splice(0, 2, until, last[1] + amount)
+    else this.entries.push([until, amount])
   }
 
   /** Seconds until the oldest event stops counting. */

@@ -50,7 +50,7 @@ async function probe({ host, engine, profile, health }: Place, schedule: Schedul
   const beganAlone = schedule.running(host) === 1
   health.probeSince = Date.now()
   try {
-    await collect(chatOn(host.link, engine.id, chat, stop.signal))
+    await collect(chatOn(host, engine.id, chat, stop.signal))
     health.answered()
   } catch (error) {
     // Somebody's request in another slot can cause an error too, by filling a context that the slots share.

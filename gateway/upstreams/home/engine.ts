@@ -20,7 +20,7 @@ async function* generate({ caller, conversation }: HomePlan, place: Place, chat:
   const wasLoaded = profile.loaded
   let firstTokenMs: number | undefined
   let silentCall = false
-  for await (const batch of chatOn(host.link, place.engine.id, { ...chat, model: profile.name }, signal)) {
+  for await (const batch of chatOn(host, place.engine.id, { ...chat, model: profile.name }, signal)) {
     place.health.producedAt = Date.now()
     if (firstTokenMs === undefined) {
       firstTokenMs = performance.now() - startedAt

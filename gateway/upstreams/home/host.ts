@@ -72,6 +72,12 @@ export class Host {
     return this.#link
   }
 
+  /** A daemon dials only once it has lost its tunnel. So if the tunnel answers, whoever dials is a second copy. */
+  async hasLiveDaemon(): Promise<boolean> {
+    // One pong may have been on its way since before the tunnel broke.
+    return (await this.#link?.answersPing()) === true && (await this.#link?.answersPing()) === true
+  }
+
   disconnect(): void {
     this.#link?.close()
   }
@@ -89,7 +95,7 @@ export class Host {
     this.onEnginesChanged?.()
   }
 
-  #takeInventory({ engines, toolServers }: Inventory): void {
+  #takeInventory({ engines, ...rest }: Inventory): void {
     if (!this.#ready) {
       log.info('host {host} is online', { host: this.row.id })
       this.row.connectedAt = Date.now()
@@ -100,7 +106,7 @@ export class Host {
       .filter(({ id }) => !known.some((engine) => engine.id === id))
       .filter(({ id }) => !known.length || engines.some((engine) => engine.id === id))
       .map((engine) => ({ ...engine, online: false }))
-    this.row.inventory = { engines: [...known, ...stopped], toolServers }
+    this.row.inventory = { engines: [...known, ...stopped], ...rest }
     this.#indexModels()
     this.#setReady(true)
     this.#onChange('inventory')

@@ -39,6 +39,7 @@ export class Link {
   /** When a slow line would have carried all that was sent, and when it would have carried the last ping. */
   #sentBy = 0
   #pingArrivesBy = 0
+  readonly #awaitingPong = new Set<(answered: boolean) => void>()
   #watch?: ReturnType<typeof setTimeout>
 
   constructor(wire: HostWire, handlers: LinkHandlers) {
@@ -54,10 +55,12 @@ export class Link {
     }
     this.#mux = new Mux(timedWire, {
       controls: toGateway,
-      onControl: (message) => message.type === 'inventory' && handlers.onInventory(message.inventory),
+      onControl: (message) =>
+        message.type === 'pong' ? this.#settlePings(true) : handlers.onInventory(message.inventory),
       onClose: (fault) => {
         clearTimeout(this.#watch)
         this.#pingedAt = undefined
+        this.#settlePings(false)
         handlers.onClose(fault)
       },
     })
@@ -81,6 +84,21 @@ export class Link {
     const pingedAt = this.#pingedAt
     this.#startWatch()
     return () => this.#pingedAt !== pingedAt
+  }
+
+  async answersPing(): Promise<boolean> {
+    const { promise, resolve } = Promise.withResolvers<boolean>()
+    const timer = setTimeout(resolve, Math.max(0, this.#sentBy - Date.now()) + ASLEEP_MS, false)
+    this.#awaitingPong.add(resolve)
+    this.#mux.control({ type: 'ping' })
+    return promise.finally(() => {
+      clearTimeout(timer)
+      this.#awaitingPong.delete(resolve)
+    })
+  }
+
+  #settlePings(answered: boolean): void {
+    for (const settle of this.#awaitingPong) settle(answered)
   }
 
   open(operation: Operation): Channel {

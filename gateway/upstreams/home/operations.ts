@@ -8,16 +8,17 @@ import { Fault, toFault } from '../../../shared/faults.ts'
 import { toolsJson } from '../../../shared/tokens.ts'
 import { pack, packText, unpack } from '../../../shared/tunnel/json.ts'
 import * as protocol from '../../../shared/tunnel/protocol.ts'
+import type { Host } from './host.ts'
 import type { Link } from './link.ts'
 
 const PROMPT_OPENING = packText('{"messages":')
 const ABANDONED = new Fault('cancelled')
 
-function begin(link: Link, operation: protocol.Operation, input: Uint8Array | undefined, signal: AbortSignal) {
+function begin(link: Link, operation: protocol.Operation, inputs: Uint8Array[], signal: AbortSignal) {
   signal.throwIfAborted()
   const channel = link.open(operation)
   const stopListening = onAbort(signal, () => channel.fail(toFault(signal.reason)))
-  if (input) channel.send(input)
+  for (const input of inputs) channel.send(input)
   const close = () => {
     stopListening()
     channel.fail(ABANDONED)
@@ -26,8 +27,8 @@ function begin(link: Link, operation: protocol.Operation, input: Uint8Array | un
 }
 
 /** Runs an operation that answers with up to two messages. */
-async function call(link: Link, operation: protocol.Operation, input: Uint8Array | undefined, signal: AbortSignal) {
-  const { channel, close } = begin(link, operation, input, signal)
+async function call(link: Link, operation: protocol.Operation, inputs: Uint8Array[], signal: AbortSignal) {
+  const { channel, close } = begin(link, operation, inputs, signal)
   try {
     return [await channel.read(), await channel.read()]
   } finally {
@@ -36,7 +37,7 @@ async function call(link: Link, operation: protocol.Operation, input: Uint8Array
 }
 
 export async function* chatOn(
-  link: Link,
+  { link, inventory }: Host,
   engine: string,
   chat: Chat,
   signal: AbortSignal,
@@ -45,7 +46,9 @@ export async function* chatOn(
   const ending = packText(tools ? `,"tools":${toolsJson(tools)}}` : '}')
   const json = received?.messages === messages ? received.json() : pack(messages)
   const prompt = concatBytes([PROMPT_OPENING, json, ending])
-  const { channel, close } = begin(link, { type: 'chat', engine, settings }, prompt, signal)
+  const { channel, close } = inventory.streamedSettings
+    ? begin(link, { type: 'chat', engine }, [pack(settings), prompt], signal)
+    : begin(link, { type: 'chat', engine, settings }, [prompt], signal)
   try {
     for (let message = await channel.read(); message; message = await channel.read()) {
       const batch = unpack(protocol.eventBatch, message)
@@ -66,7 +69,7 @@ export async function embedOn(
   { model, dimensions, inputs }: EmbedRequest,
   signal: AbortSignal,
 ): Promise<Embeddings & { ms: number }> {
-  const [summary, bytes] = await call(link, { type: 'embed', engine, model, dimensions }, pack(inputs), signal)
+  const [summary, bytes] = await call(link, { type: 'embed', engine, model, dimensions }, [pack(inputs)], signal)
   const width = (bytes?.length ?? 0) / Float32Array.BYTES_PER_ELEMENT / inputs.length
   if (!bytes || !Number.isInteger(width)) throw new Fault('protocol_error')
   // The copy aligns the floats, which may start at any byte of a packet.
@@ -76,7 +79,7 @@ export async function embedOn(
 }
 
 export async function warmOn(link: Link, engine: string, model: string): Promise<void> {
-  await call(link, { type: 'warm', engine, model }, undefined, new AbortController().signal)
+  await call(link, { type: 'warm', engine, model }, [], new AbortController().signal)
 }
 
 export async function toolOn(
@@ -84,6 +87,6 @@ export async function toolOn(
   request: protocol.ToolRequest,
   signal: AbortSignal,
 ): Promise<protocol.ToolResult> {
-  const [result] = await call(link, { type: 'tool' }, pack(request), signal)
+  const [result] = await call(link, { type: 'tool' }, [pack(request)], signal)
   return unpack(protocol.toolResult, result)
 }

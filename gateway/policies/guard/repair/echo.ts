@@ -1,8 +1,10 @@
 // Small models write the schema back in place of a value: {"type": "string", "description": "Osaka"}.
+
 import type { JsonSchema } from '../../../../shared/chat.ts'
 import { canonical, isObject, type JsonObject } from '../../../../shared/json.ts'
 import { CONSTRAINTS } from '../../../../shared/schema/describe.ts'
 import { flattened, propertiesOf } from '../../../../shared/schema/walk.ts'
+import { contains, NODE_STEPS, spend } from '../../../../shared/work.ts'
 import type { History } from '../history.ts'
 import { likeness } from './likeness.ts'
 import type { Mending } from './mending.ts'
@@ -37,7 +39,7 @@ function isValue(text: unknown, schema: JsonSchema, key: string, history: Histor
   const about = [schema.description, schema.title, key].filter((each) => typeof each === 'string')
   const closest = Math.max(0, ...about.map((each) => likeness(folded(text), folded(each))))
   if (!text.trim() || closest >= 0.8) return false
-  if (history.userWrote(text) || folded(history.userWords).includes(folded(text))) return true
+  if (history.userWrote(text) || contains(folded(history.userWords), folded(text))) return true
   // What the user did not write is trusted only as a name, such as Osaka for 大阪.
   const aboutWords = about
     .join(' ')
@@ -57,6 +59,7 @@ export function copiedDescription(
   root: JsonSchema,
   history: History,
 ): string[] | undefined {
+  spend(NODE_STEPS)
   const schema = flattened(given, root)
   if (typeof value === 'string') {
     const { description } = schema

@@ -1,7 +1,13 @@
+import { scanned, spend } from '../../../../shared/work.ts'
+
 /** The same for names that differ only in case and separators. */
-export const spelling = (name: string) => name.toLowerCase().replace(/[\s_.-]+/g, '')
+export const spelling = (name: string) =>
+  scanned(name)
+    .toLowerCase()
+    .replace(/[\s_.-]+/g, '')
 
 function pairsOf(text: string): Set<string> {
+  spend(20 + 5 * text.length)
   const letters = [...text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '')]
   return new Set(letters.slice(1).map((letter, at) => letters[at] + letter))
 }

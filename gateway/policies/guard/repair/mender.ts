@@ -1,7 +1,8 @@
 import type { JsonSchema } from '../../../../shared/chat.ts'
 import { canonical, isObject } from '../../../../shared/json.ts'
-import { checkAgainst } from '../../../../shared/schema/validate.ts'
+import { fitsPart } from '../../../../shared/schema/validate.ts'
 import { flattened, merged } from '../../../../shared/schema/walk.ts'
+import { NODE_STEPS, scanned, spend } from '../../../../shared/work.ts'
 import type { History } from '../history.ts'
 import { literalIn } from '../text/literal.ts'
 import { unechoed } from './echo.ts'
@@ -9,8 +10,6 @@ import type { Mending } from './mending.ts'
 import { mendObject } from './objects.ts'
 import { isBlank, mendScalar } from './scalars.ts'
 
-/** Branches within branches multiply the work. */
-const MAX_CHECKS = 5000
 const MAX_DEPTH = 64
 
 /** Moves a value toward its schema, by changes that have only one reading. The result still has to be checked. */
@@ -19,8 +18,9 @@ export class Mender implements Mending {
   readonly history: History
   readonly name: string
   readonly #root: JsonSchema
-  readonly #rooted = new WeakMap<JsonSchema, JsonSchema>()
-  #checks = 0
+  /** The same part is met for each item of a list. As one object, it is compiled only once. */
+  readonly #flat = new Map<unknown, JsonSchema>()
+  readonly #branches = new Map<JsonSchema, JsonSchema[] | undefined>()
   #depth = 0
 
   constructor(root: JsonSchema, history: History, name = '') {
@@ -30,17 +30,13 @@ export class Mender implements Mending {
   }
 
   flat(schema: unknown): JsonSchema {
-    return flattened(schema, this.#root)
+    const flat = this.#flat.get(schema) ?? flattened(schema, this.#root)
+    this.#flat.set(schema, flat)
+    return flat
   }
 
   fits(value: unknown, schema: JsonSchema): boolean {
-    if (++this.#checks > MAX_CHECKS) return false
-    const { $defs, definitions } = this.#root
-    const whole = this.#rooted.get(schema) ?? { ...schema, $defs, definitions }
-    this.#rooted.set(schema, whole)
-    const [issue] = checkAgainst(whole, JSON.parse(JSON.stringify(value)))
-    if (issue?.kind === 'schema') this.#checks = Infinity
-    return !issue
+    return fitsPart(schema, this.#root, JSON.parse(scanned(JSON.stringify(value))))
   }
 
   note<T>(repair: string, value: T): T {
@@ -49,7 +45,8 @@ export class Mender implements Mending {
   }
 
   mend(value: unknown, given: unknown, key = ''): unknown {
-    if (this.#depth > MAX_DEPTH || this.#checks > MAX_CHECKS) return value
+    if (this.#depth > MAX_DEPTH) return value
+    spend(4 * NODE_STEPS)
     this.#depth++
     const mended = this.#mend(value, this.flat(given), key)
     this.#depth--
@@ -57,19 +54,24 @@ export class Mender implements Mending {
   }
 
   #mend(given: unknown, schema: JsonSchema, key: string): unknown {
-    const { anyOf, oneOf, ...common } = schema
-    const branches = anyOf ?? oneOf ?? (Array.isArray(schema.type) && schema.type.map((type) => ({ type })))
-    if (Array.isArray(branches))
-      return this.#choose(
-        given,
-        schema,
-        branches.map((branch) => merged(common, this.flat(branch))),
-        key,
-      )
+    const branches = this.#branchesOf(schema)
+    if (branches) return this.#choose(given, schema, branches, key)
     if (schema.type === 'object' || (!schema.type && schema.properties)) return mendObject(this, given, schema, key)
     if (!schema.type && !schema.enum && !('const' in schema)) return given
     const value = isObject(given) ? unechoed(this, given, schema, key) : given
     return schema.type === 'array' ? this.#mendArray(value, schema, key) : mendScalar(this, value, schema)
+  }
+
+  #branchesOf(schema: JsonSchema): JsonSchema[] | undefined {
+    if (!this.#branches.has(schema)) {
+      const { anyOf, oneOf, ...common } = schema
+      const branches = anyOf ?? oneOf ?? (Array.isArray(schema.type) && schema.type.map((type) => ({ type })))
+      this.#branches.set(
+        schema,
+        Array.isArray(branches) ? branches.map((each) => merged(common, this.flat(each))) : undefined,
+      )
+    }
+    return this.#branches.get(schema)
   }
 
   #choose(value: unknown, schema: JsonSchema, branches: JsonSchema[], key: string): unknown {

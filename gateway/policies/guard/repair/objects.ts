@@ -1,6 +1,7 @@
 import type { JsonSchema } from '../../../../shared/chat.ts'
 import { isObject, type JsonObject } from '../../../../shared/json.ts'
 import { propertiesOf, requiredOf } from '../../../../shared/schema/walk.ts'
+import { NODE_STEPS, spend } from '../../../../shared/work.ts'
 import { INPUT_KEYS } from '../text/forms/json.ts'
 import { literalIn } from '../text/literal.ts'
 import { SCHEMA_WORDS } from './echo.ts'
@@ -20,6 +21,8 @@ export function mendObject(mender: Mending, given: unknown, schema: JsonSchema, 
   for (let layers = 0; layers < MAX_WRAPPERS; layers++) value = unwrapped(mender, value, properties, key)
   if (!isObject(value)) return given
 
+  const required = new Set(requiredOf(schema))
+  spend(NODE_STEPS * (Object.keys(value).length + Object.keys(properties).length + required.size))
   const members = new Map(Object.entries(value))
   const isDeclared = (name: string) => Object.hasOwn(properties, name)
   const absent = () => Object.keys(properties).filter((name) => !members.has(name))
@@ -35,12 +38,11 @@ export function mendObject(mender: Mending, given: unknown, schema: JsonSchema, 
   }
 
   const unused = absent()
-  const required = requiredOf(schema)
   for (const [name, member] of members) {
     if (isDeclared(name)) {
       const own = mender.flat(properties[name])
       const mended = mender.mend(member, own, name)
-      const isUnset = isBlank(mended) && !required.includes(name) && !mender.fits(mended, own)
+      const isUnset = isBlank(mended) && !required.has(name) && !mender.fits(mended, own)
       if (isUnset) mender.note('null_dropped', members.delete(name))
       else members.set(name, mended)
     } else if (schema.patternProperties) continue
@@ -75,6 +77,7 @@ function unwrapped(mender: Mending, value: unknown, properties: JsonObject, key:
 
 /** Whether an argument that the schema forbids may be the unused one under another name. */
 function couldBe(mender: Mending, name: string, value: unknown, other: string, schema: JsonSchema): boolean {
+  spend(1)
   if (value === null) return false
   if (isObject(value) || likeness(name, other) >= 0.5) return true
   const repairs = [...mender.repairs]

@@ -1,5 +1,6 @@
 import type { JsonSchema } from '../../../../shared/chat.ts'
 import { numberSource } from '../../../../shared/json.ts'
+import { NODE_STEPS, scanned, spend } from '../../../../shared/work.ts'
 import { numberIn } from '../text/literal.ts'
 import type { Mending } from './mending.ts'
 
@@ -10,11 +11,11 @@ const TRUTHS = new Map([
 
 /** A model's ways of saying "nothing here". */
 export const isBlank = (value: unknown) =>
-  value === null || (typeof value === 'string' && /^\s*(null|none|undefined)?\s*$/i.test(value))
+  value === null || (typeof value === 'string' && /^(null|none|undefined)?$/i.test(value.trim()))
 
 /** A sign or a decimal point is no separator. */
 const choiceSpelling = (text: string) =>
-  text
+  scanned(text)
     .trim()
     .toLowerCase()
     .replace(/(?<=\p{L})[\s_-]+(?=\p{L})/gu, '_')
@@ -29,8 +30,11 @@ export function mendScalar(mender: Mending, given: unknown, schema: JsonSchema):
 
   const choices = 'const' in schema ? [schema.const] : schema.enum
   if (Array.isArray(choices)) {
+    spend(choices.length / 8)
     if (choices.includes(value)) return value
-    const alike = choices.filter((choice) => choiceSpelling(String(choice)) === choiceSpelling(text))
+    spend(choices.length * NODE_STEPS)
+    const written = choiceSpelling(text)
+    const alike = choices.filter((choice) => choiceSpelling(String(choice)) === written)
     return alike.length === 1 ? mender.note('enum', alike[0]) : value
   }
   if (typeof value !== 'string' || !(schema.pattern || schema.format) || mender.fits(value, schema)) return value
@@ -42,7 +46,8 @@ export function mendScalar(mender: Mending, given: unknown, schema: JsonSchema):
 
 /** A PIN of 007 that came as the number 7 is not the text "7". */
 function lostZeros(digits: string, userWords: string): boolean {
-  const written: string[] = userWords.match(/\+?\d+(\.\d+)?/g) ?? []
+  const written: string[] = scanned(userWords).match(/\+?\d+(\.\d+)?/g) ?? []
+  spend(written.length * 4)
   return !written.includes(digits) && written.some((each) => Number(each) === Number(digits))
 }
 

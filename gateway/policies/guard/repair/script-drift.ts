@@ -1,5 +1,7 @@
 // Models trained mostly on Chinese write 东京 for a user's 東京, and the tool then finds nothing.
+
 import { isObject } from '../../../../shared/json.ts'
+import { contains, scanned, spend } from '../../../../shared/work.ts'
 import type { History } from '../history.ts'
 import table from './han-variants.generated.json' with { type: 'json' }
 
@@ -14,7 +16,8 @@ let variants: Map<string, string> | undefined
 
 /** The same for the Japanese, traditional and simplified forms of a text, and as long as the text. */
 export function folded(text: string): string {
-  if (!HAN.test(text)) return text
+  if (!HAN.test(scanned(text))) return text
+  spend(2 * text.length)
   variants ??= new Map([...table.from].map((char, at) => [char, table.to.charAt(at)]))
   return text.replace(HAN_RUNS, (run) => Array.from(run, (char) => variants?.get(char) ?? char).join(''))
 }
@@ -26,14 +29,21 @@ export function undrifted(value: unknown, history: History): unknown {
   const { userWords } = history
   if (!HAN.test(userWords) || WANTS_OTHER_SCRIPT.test(userWords)) return value
   const foldedWords = folded(userWords)
+  const known = new Map<string, string | undefined>()
 
   function usersSpelling(word: string): string | undefined {
+    if (!known.has(word)) known.set(word, findSpelling(word))
+    return known.get(word)
+  }
+
+  function findSpelling(word: string): string | undefined {
     if (word.length < 2) return undefined
     const spellings = new Set<string>()
     const sought = folded(word)
+    if (!contains(foldedWords, sought)) return undefined
     for (let at = foldedWords.indexOf(sought); at >= 0; at = foldedWords.indexOf(sought, at + 1))
-      spellings.add(userWords.slice(at, at + word.length))
-    if (spellings.has(word) || (spellings.size && history.otherWords.includes(word))) return word
+      spellings.add(scanned(userWords.slice(at, at + word.length)))
+    if (spellings.has(word) || contains(history.otherWords, word)) return word
     return spellings.size === 1 ? [...spellings][0] : undefined
   }
 
@@ -41,9 +51,9 @@ export function undrifted(value: unknown, history: History): unknown {
     let balance = 0
     const restoreRun = (run: string) => {
       // Models add 都, 市 or 駅 to a name.
-      const known = usersSpelling(run) ?? usersSpelling(run.slice(0, -1)) ?? ''
-      balance += 2 * known.length - run.length
-      return known + run.slice(known.length)
+      const start = usersSpelling(run) ?? usersSpelling(run.slice(0, -1)) ?? ''
+      balance += 2 * start.length - run.length
+      return start + run.slice(start.length)
     }
     // With its kana, a word such as 買い物 is long enough to be told from chance.
     const restored = text.replace(WORDS, (word) =>

@@ -1,3 +1,5 @@
+import { spend, spendOnCharacters } from '../../../../shared/work.ts'
+
 /** Thrown when the text so far could go either way. */
 export const MORE = Symbol('more')
 /** Thrown when the text is not what the reader reads. */
@@ -11,6 +13,8 @@ export class Cursor {
   readonly text: string
   readonly ended: boolean
   at: number
+  /** How far a run or a search has looked, even if the cursor has gone back since. */
+  furthest = 0
 
   constructor(text: string, at = 0, ended = true) {
     this.text = text
@@ -33,6 +37,7 @@ export class Cursor {
 
   /** Takes the first of the tokens that is there. */
   eat(...tokens: string[]): string | undefined {
+    spend(tokens.length)
     const token = tokens.find((each) => this.sees(each))
     this.at += token?.length ?? 0
     return token
@@ -48,7 +53,7 @@ export class Cursor {
   run(characters: RegExp): string {
     characters.lastIndex = this.at
     const taken = characters.exec(this.text)?.[0] ?? ''
-    this.at += taken.length
+    this.#pass(this.at + taken.length)
     this.peek()
     return taken
   }
@@ -61,12 +66,19 @@ export class Cursor {
   until(token: string): string {
     const found = this.text.indexOf(token, this.at)
     if (found < 0) {
-      this.at = this.text.length
+      this.#pass(this.text.length)
       throw this.ended ? NO : MORE
     }
     const taken = this.text.slice(this.at, found)
-    this.at = found + token.length
+    this.#pass(found + token.length)
     return taken
+  }
+
+  #pass(end: number): void {
+    spend(3)
+    spendOnCharacters(end - this.at)
+    this.at = end
+    this.furthest = Math.max(this.furthest, end)
   }
 
   /** Undefined, with nothing taken, if `read` finds something else. */

@@ -1,3 +1,4 @@
+import { NODE_STEPS, spend } from '../../../../shared/work.ts'
 import type { History } from '../history.ts'
 import type { Toolbox } from '../toolbox.ts'
 import { Cursor, MORE, NO } from './cursor.ts'
@@ -8,6 +9,8 @@ import { Prose } from './prose.ts'
 /** A long hold is read again only when it has grown by this factor, which keeps the total work linear. */
 const GROWTH = 1.5
 const SHORT_HOLD = 256
+/** Text may be read in vain this many times over. After that, what was read in vain is taken for prose at once. */
+const REREADS = 8
 const NOT_SPACE = /\S/g
 const STOPS = /[<[{\n]/g
 const LINE_SPACE = /[ \t\r]*/y
@@ -24,6 +27,8 @@ export class Scanner {
   #held: (string | Found)[] = []
   #ready = ''
   #spoke = false
+  /** How many more characters may be read in vain. Each character of prose adds to it. */
+  #rereadsLeft = REREADS * SHORT_HOLD
 
   constructor(tools: Toolbox, history: History) {
     this.#tools = tools
@@ -67,7 +72,9 @@ export class Scanner {
 
   /** Takes one run of prose or one passage, or throws MORE having changed nothing. */
   #step(cursor: Cursor): void {
+    spend(2 * NODE_STEPS)
     const { text, at: start } = cursor
+    cursor.furthest = start
     const prose = this.#prose
     const stops = prose.atLineStart ? NOT_SPACE : STOPS
     stops.lastIndex = start
@@ -79,6 +86,9 @@ export class Scanner {
       this.#held = []
       return
     } else if (this.#takePassage(cursor)) return
+    this.#rereadsLeft += REREADS * (cursor.at - start) - Math.max(0, cursor.furthest - cursor.at)
+    if (this.#rereadsLeft < 0) cursor.at = Math.max(cursor.at, cursor.furthest)
+    this.#rereadsLeft = Math.max(0, this.#rereadsLeft)
     this.#say(text.slice(start, cursor.at))
   }
 

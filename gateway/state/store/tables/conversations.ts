@@ -11,6 +11,8 @@ export const conversations = sqliteTable(
     model: text().notNull(),
     homeOnly: integer({ mode: 'boolean' }).notNull(),
     updatedAt: integer().notNull(),
+    /** What its entries and photos take. Null until that has been measured. */
+    bytes: integer(),
   },
   (table) => [index('conversations_user').on(table.userId)],
 )
