@@ -32,6 +32,7 @@ import { Departures } from './state/departures.ts'
 import { People } from './state/people.ts'
 import { Records } from './state/records/index.ts'
 import { openDatabase, type SqlStorage } from './state/store/database.ts'
+import { StorageRoom } from './state/store/room.ts'
 import { ToolRuns } from './state/tool-runs.ts'
 import { UsageCounters } from './state/usage/counters.ts'
 import { WorkShares } from './state/usage/shares.ts'
@@ -73,10 +74,9 @@ export async function createGateway({
   const work = new WorkShares()
   const records = new Records(db, config.keepRecords)
   const departures = new Departures(db, counters)
-  const conversations = new Conversations(
-    db,
-    config.storage.perPersonMb ? config.storage.perPersonMb * 1e6 : bounds.storedBytesAPerson,
-  )
+  const room = new StorageRoom(storage, config.storage.limitMb)
+  const { perPersonMb } = config.storage
+  const conversations = new Conversations(db, room, perPersonMb ? perPersonMb * 1e6 : bounds.storedBytesAPerson)
   const approvals = new Approvals(db, config.approvals.expire)
   const toolRuns = new ToolRuns(db, config.approvals)
 
@@ -94,10 +94,6 @@ export async function createGateway({
   const auth = new Authenticator(people, adminKey)
   const intake = { memory: new RequestMemory(bounds.bytesInFlight), work, people }
   const writer = new AnswerWriter(conversations, planner, answer, intake.memory)
-  const storageUse = () => ({
-    ...storage.size(),
-    ...(config.storage.limitMb && { limit: config.storage.limitMb * 1e6 }),
-  })
   const hostViews = () => hosts.all.map((host) => hostView(host, queues))
   const caches = {
     flush() {
@@ -119,14 +115,11 @@ export async function createGateway({
     .use('/admin/api/*', uncached, auth.owner)
     .route('/admin/api', peopleRoutes(people, counters, publicUrl))
     .route('/admin/api', hostRoutes(hosts, hostViews))
-    .route(
-      '/admin/api',
-      statusRoutes({ config, hostViews, storageUse, names, people, counters, toolServers, providers }),
-    )
+    .route('/admin/api', statusRoutes({ config, hostViews, room, names, people, counters, toolServers, providers }))
     .route('/admin/api', logRoutes(records, departures, toolRuns))
-    .route('/admin/api', backupRoutes(db, caches))
+    .route('/admin/api', backupRoutes(db, room, caches))
     .use('/metrics', auth.owner)
-    .route('/', metricsRoutes(records, people, hostViews, storageUse))
+    .route('/', metricsRoutes(records, people, hostViews, room))
     .onError(openAiFault)
     .notFound(servePages(asset))
 

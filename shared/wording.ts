@@ -50,7 +50,7 @@ export const storageLabel = ({ bytes, limit }: StorageUse) => `${sizeLabel(bytes
 /** Undefined while there is room. */
 export function storageWarning(use?: StorageUse): string | undefined {
   if (!use || use.bytes < 0.8 * use.limit) return undefined
-  return `storage is nearly full (${storageLabel(use)}), and when it is, no chat can be saved`
+  return `storage is nearly full (${storageLabel(use)}), and at 95% the web app can save no more chats`
 }
 
 export function waitingLabel(status?: Status): string {

@@ -54,3 +54,15 @@ export function contains(text: string, part: string): boolean {
 
 /** Runs a walk in the running budget, or in one of its own if there is none. */
 export const bounded = <T>(walk: () => T): T => (running ? walk() : new WorkBudget().run(walk))
+
+export interface Measured<T> {
+  result: T
+  steps: number
+}
+
+/** Runs a part of a walk, and tells what that part was charged. */
+export const measured = <T>(part: () => T): Measured<T> =>
+  bounded(() => {
+    const before = running?.spent ?? 0
+    return { result: part(), steps: (running?.spent ?? 0) - before }
+  })

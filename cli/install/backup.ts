@@ -32,7 +32,7 @@ export async function backup(given: string | undefined, flags: GatewayFlags): Pr
 async function readBack(file: string): Promise<Counts> {
   const reader = new BackupReader()
   await pipeline(createReadStream(file), createGunzip().setEncoding('utf8'), async (texts: AsyncIterable<string>) => {
-    for await (const text of texts) Array.from(reader.feed(text))
+    for await (const text of texts) reader.feed(text)
   })
   return reader.finish()
 }

@@ -4,6 +4,7 @@ import { newId } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
 import { sizeLabel } from '../../shared/wording.ts'
 import type { Database } from './store/database.ts'
+import type { StorageRoom } from './store/room.ts'
 import { conversations, entries, photos } from './store/tables/conversations.ts'
 
 const MAX_CONVERSATIONS = 5000
@@ -19,10 +20,12 @@ const searchable = (text: string) => text.normalize('NFKC').toLowerCase()
 /** Stored conversations. Each is found only through its person. */
 export class Conversations {
   readonly #db: Database
+  readonly #room: StorageRoom
   readonly #bytesAPerson: number
 
-  constructor(db: Database, bytesAPerson: number) {
+  constructor(db: Database, room: StorageRoom, bytesAPerson: number) {
     this.#db = db
+    this.#room = room
     this.#bytesAPerson = bytesAPerson
   }
 
@@ -147,13 +150,14 @@ export class Conversations {
     )
   }
 
-  /** Measures a conversation that has grown, and throws if it or its person's are now past their bound. */
+  /** Measures a conversation that has grown, and throws if it, its person's or the whole store is now past a bound. */
   checkRoom(userId: string, conversationId: string): void {
     if (this.textBytes(conversationId) > MAX_TEXT_BYTES)
       throw new Fault('conflict', `This conversation has ${sizeLabel(MAX_TEXT_BYTES)} of text. Start a new one.`)
     this.#measure(eq(id, conversationId))
     if (this.storedBytes(userId) > this.#bytesAPerson)
       throw new Fault('conflict', `Your conversations take your ${sizeLabel(this.#bytesAPerson)}. Delete some first.`)
+    this.#room.check()
   }
 
   #measure(which?: SQL): void {

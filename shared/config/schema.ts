@@ -67,7 +67,7 @@ export const gatewayConfig = z.strictObject({
     .strictObject({
       limitMb: count
         .optional()
-        .describe("What use is measured against. Default: the disk, or Cloudflare's free 1,000."),
+        .describe("The database's size, of which chats may fill 95%. Default: the disk, or Cloudflare's free 1,000."),
       perPersonMb: count
         .optional()
         .describe("One person's conversations and photos. Default: 5,000, or 250 on Cloudflare."),

@@ -1,6 +1,4 @@
 // The validator's drafts, with the keywords replaced that are slow on large input or let wrong values pass.
-// Every keyword and every error is charged to the running budget of work.
-
 import {
   type Draft,
   draft04,
@@ -13,9 +11,10 @@ import {
   settings,
 } from 'json-schema-library'
 import * as z from 'zod'
-import { canonical, isObject } from '../json.ts'
-import { NODE_STEPS, spend, spendOnCharacters } from '../work.ts'
+import { canonical } from '../json.ts'
+import { charged } from './charged.ts'
 import { matcherOf } from './patterns.ts'
+import { UNEVALUATED } from './unevaluated.ts'
 
 // By default `_id` gets past `additionalProperties: false`.
 settings.propertyBlacklist = []
@@ -56,59 +55,6 @@ const oneOfChoices: Keyword = {
   },
 }
 
-/** With the library's own extension, a caller could have any amount of text written for each error. */
-const noOwnMessages: Keyword = {
-  id: 'errorMessages',
-  keyword: 'errorMessages',
-  parse: ({ schema }) => void delete schema.errorMessages,
-}
-
-const widthOf = (value: unknown) =>
-  typeof value === 'string'
-    ? value.length / 8
-    : Array.isArray(value)
-      ? value.length
-      : isObject(value)
-        ? Object.keys(value).length
-        : 0
-
-function charged(original: Keyword): Keyword {
-  const { keyword, validate } = original
-  if (!validate) return original
-  return {
-    ...original,
-    validate(params) {
-      const { node, data, path } = params
-      // A dynamic reference is looked up among all the steps taken so far.
-      const lookUp = node.schema.$dynamicRef || node.schema.$recursiveRef ? (path?.length ?? 0) : 0
-      spend(NODE_STEPS + 2 * widthOf(data) + (keyword === 'enum' ? 0 : widthOf(node.schema[keyword])) + lookUp)
-      return validate(params as never)
-    },
-  }
-}
-
-/** Writing a message costs as much as the value is long, and few are read. So each is written only when it is read. */
-function lazyErrors({ errors }: Draft): Draft['errors'] {
-  const lazy = Object.entries(errors).map(([code, template]) => [
-    code,
-    (data: Record<string, unknown>) => {
-      spend(NODE_STEPS)
-      if (typeof data.value === 'string') spendOnCharacters(data.value.length)
-      const shown = (key: string) =>
-        typeof data[key] === 'object' ? JSON.stringify(data[key]) : String(data[key] ?? '')
-      return {
-        type: 'error',
-        code,
-        data,
-        get message() {
-          return String(template).replace(/\{\{(\w+)\}\}/g, (_, key: string) => shown(key))
-        },
-      }
-    },
-  ])
-  return Object.fromEntries(lazy)
-}
-
 function withSafePatterns(original: Keyword): Keyword {
   return {
     ...original,
@@ -145,13 +91,12 @@ function mended(draft: Draft): Draft {
     textFormat((text) => shape.safeParse(text).success),
   ])
   const patternProperties = draft.keywords.filter(({ keyword }) => keyword === 'patternProperties')
-  const extended = extendDraft(draft, {
-    keywords: [pattern, uniqueItems, oneOfChoices, noOwnMessages, ...patternProperties.map(withSafePatterns)],
+  const unevaluated = UNEVALUATED.filter(({ keyword }) => draft.keywords.some((each) => each.keyword === keyword))
+  return extendDraft(draft, {
+    keywords: [pattern, uniqueItems, oneOfChoices, ...unevaluated, ...patternProperties.map(withSafePatterns)],
     formats: Object.fromEntries([...own, ...more]),
-    errors: lazyErrors(draft),
   })
-  return { ...extended, keywords: extended.keywords.map(charged) }
 }
 
 /** The last one serves a schema that names none. */
-export const DRAFTS = [draft04, draft06, draft07, draft2019, draft2020].map(mended)
+export const DRAFTS = [draft04, draft06, draft07, draft2019, draft2020].map(mended).map(charged)

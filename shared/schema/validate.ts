@@ -1,7 +1,8 @@
 import { compileSchema, type JsonError, type SchemaNode } from 'json-schema-library'
 import { LRUCache } from 'lru-cache'
 import type { JsonSchema } from '../chat.ts'
-import { bounded, spend } from '../work.ts'
+import { bounded, type Measured, measured, spend } from '../work.ts'
+import { MAX_ERRORS } from './charged.ts'
 import { allowedBy } from './describe.ts'
 import { DRAFTS } from './drafts.ts'
 
@@ -11,32 +12,38 @@ export interface Issue {
   message: string
 }
 
-/** Compiling takes this long for each character of a schema. */
-const COMPILE_STEPS = 12
+const STEPS_A_CHARACTER = 4
 /** Where a part is compiled within its root. No reference leads there. */
 const PART_PATH = '#/$part'
-const MAX_ISSUES = 8
 const SHOWN_CHARACTERS = 60
 const UNCHECKABLE: Issue = { kind: 'schema', message: 'the value is too complex to check, or the schema is broken' }
 
-const byText = new LRUCache<string, SchemaNode>({
+/** Steps stand in for memory here: these are some 20 MB. */
+const byText = new LRUCache<string, Measured<SchemaNode>>({
   max: 1000,
-  maxSize: 2_000_000,
-  sizeCalculation: (_, text) => text.length,
+  maxSize: 8_000_000,
+  sizeCalculation: ({ steps }) => Math.ceil(steps),
 })
 const byObject = new WeakMap<JsonSchema, SchemaNode>()
 const partsOf = new WeakMap<JsonSchema, WeakMap<JsonSchema, SchemaNode>>()
 
+function parsed(text: string): JsonSchema {
+  spend(text.length * STEPS_A_CHARACTER)
+  return JSON.parse(text)
+}
+
 function compiled(schema: JsonSchema): SchemaNode {
-  let node = byObject.get(schema)
+  const node = byObject.get(schema)
   if (node) return node
   const text = JSON.stringify(schema)
+  const cached = byText.get(text)
   // It is charged even if it is cached, so that a request's fate does not hang on earlier ones.
-  spend(text.length * COMPILE_STEPS)
-  node = byText.get(text) ?? compileSchema(JSON.parse(text), { drafts: DRAFTS })
-  byText.set(text, node)
-  byObject.set(schema, node)
-  return node
+  if (cached) spend(cached.steps)
+  const made = cached ?? measured(() => compileSchema(parsed(text), { drafts: DRAFTS }))
+  // A schema with dynamic references grows with every use.
+  if (!cached && !/"\$(dynamic|recursive)Ref"/.test(text)) byText.set(text, made)
+  byObject.set(schema, made.result)
+  return made.result
 }
 
 /** A part's references lead into its root, which is compiled only once however many parts are checked. */
@@ -46,9 +53,7 @@ function compiledPart(part: JsonSchema, root: JsonSchema): SchemaNode {
   const known = parts.get(part)
   if (known) return known
   const { $defs, definitions, ...own } = part
-  const text = JSON.stringify(own)
-  spend(text.length * COMPILE_STEPS)
-  const node = compiled(root).compileSchema(JSON.parse(text), PART_PATH)
+  const node = compiled(root).compileSchema(parsed(JSON.stringify(own)), PART_PATH)
   parts.set(part, node)
   return node
 }
@@ -67,7 +72,7 @@ function errorsOf(compile: () => SchemaNode, value: unknown): JsonError[] | unde
 /** Empty if the value fits. A value that can't be checked does not fit. */
 export function checkAgainst(schema: JsonSchema, value: unknown): Issue[] {
   const errors = errorsOf(() => compiled(schema), value)
-  return errors?.slice(0, MAX_ISSUES).map(issueOf) ?? [UNCHECKABLE]
+  return errors?.slice(0, MAX_ERRORS).map(issueOf) ?? [UNCHECKABLE]
 }
 
 export const fitsPart = (part: JsonSchema, root: JsonSchema, value: unknown) =>

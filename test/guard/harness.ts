@@ -22,7 +22,8 @@ export const native = (name, input, reason = 'tool_calls') => ({
 })
 
 /** Runs the guard over scripted replies, the last of which repeats. A reply is text, its pieces, parts, or a function. */
-export async function guarded(replies, { user = 'Dinner at Lune for four, please.', abilities = {}, ...fields } = {}) {
+export async function guarded(replies, options = {}) {
+  const { user = 'Dinner at Lune for four, please.', abilities = {}, onWork, ...fields } = options
   const requests = []
   const batches = []
   const profile = { ...PLAIN_MODEL, toolRole: true, ...abilities }
@@ -46,7 +47,7 @@ export async function guarded(replies, { user = 'Dinner at Lune for four, please
   const target = { abilities: profile, learn: (found) => Object.assign(profile, found), mayThink: () => true }
   const chat = { model: 'm', messages: [{ role: 'user', content: user }], tools: TOOLS, params: {}, ...fields }
   async function* watched() {
-    for await (const batch of guard(engine, target)(chat, new AbortController().signal)) {
+    for await (const batch of guard(engine, target, onWork)(chat, new AbortController().signal)) {
       batches.push(batch)
       yield batch
     }

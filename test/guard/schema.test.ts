@@ -51,3 +51,17 @@ test.each([
 ])('the format %s is asserted', (format, good, bad) => {
   expect([good, bad, ''].map((text) => fits({ format }, text))).toEqual([true, false, false])
 })
+
+const base = { properties: { kind: true }, anyOf: [{ properties: { a: { const: 1 } } }, { properties: { b: true } }] }
+const closed = { allOf: [{ $ref: '#/$defs/base' }], $defs: { base }, unevaluatedProperties: false }
+const pair = { allOf: [{ prefixItems: [true, true] }], unevaluatedItems: { type: 'string' } }
+
+test.each([
+  [closed, { kind: 0, a: 1, b: 2 }, true],
+  [closed, { kind: 0, a: 2 }, false],
+  [closed, { other: 0 }, false],
+  [pair, [1, 2, 'three'], true],
+  [pair, [1, 2, 3], false],
+])('what no part that holds has described is unevaluated: %#', (schema, value, fits) =>
+  expect(checkAgainst(schema, value).length === 0).toBe(fits),
+)

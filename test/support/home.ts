@@ -40,6 +40,8 @@ export interface HomeOptions extends HostOptions {
   host?: boolean
   /** Goes before the gateway's command, such as a shell that sets a limit. */
   wrapper?: string[]
+  /** In place of the product's wrangler.toml. */
+  wranglerConfig?: string
 }
 
 export interface Host {
@@ -78,7 +80,7 @@ export class Home {
   readonly #parts: Part[] = []
   readonly #servers: (Engine | TcpProxy)[] = []
 
-  constructor(port: number, { runtime = 'node', env, wrapper = [] }: HomeOptions) {
+  constructor(port: number, { runtime = 'node', env, wrapper = [], wranglerConfig }: HomeOptions) {
     this.url = `http://127.0.0.1:${port}`
     this.runtime = runtime
     this.admin = new Client(this.url, ADMIN_KEY)
@@ -89,7 +91,8 @@ export class Home {
         const { config } = this
         writeConfig(configFile, { listen: `127.0.0.1:${port}`, dataDir, ...config })
         const variables = { HEARTHGATE_ADMIN_KEY: ADMIN_KEY, ...env }
-        const launch = await launchGateway(runtime, { port, folder, dataDir, configFile, config, env: variables })
+        const settings = { port, folder, dataDir, configFile, config, env: variables, wranglerConfig }
+        const launch = await launchGateway(runtime, settings)
         return { ...launch, command: [...wrapper, ...launch.command] }
       },
       async () => (await fetch(`${this.url}/healthz`, { signal: AbortSignal.timeout(5000) })).ok,

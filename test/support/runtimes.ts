@@ -32,6 +32,7 @@ interface GatewayLaunch {
   configFile: string
   config: object
   env: Env
+  wranglerConfig?: string
 }
 
 export async function launchGateway(runtime: Runtime, settings: GatewayLaunch): Promise<Launch> {
@@ -42,7 +43,7 @@ export async function launchGateway(runtime: Runtime, settings: GatewayLaunch): 
   // An env file, even an empty one, keeps wrangler from reading the developer's .dev.vars.
   writeFileSync(join(folder, 'empty.env'), '')
   const flags = {
-    config: `${ROOT}wrangler.toml`,
+    config: settings.wranglerConfig ?? `${ROOT}wrangler.toml`,
     ip: '127.0.0.1',
     port,
     'inspector-port': await freePort(),

@@ -6,7 +6,7 @@ import { gunzipSync } from 'node:zlib'
 import { SignJWT } from 'jose'
 import { expect, onTestFinished, test } from 'vitest'
 import { Client } from '../support/client.ts'
-import { Device } from '../support/device.ts'
+import { Device, signIn } from '../support/device.ts'
 import { startEngine } from '../support/engine.ts'
 import { Home, RUNTIMES } from '../support/home.ts'
 import { freePort } from '../support/network.ts'
@@ -74,4 +74,18 @@ test.each(RUNTIMES)('a backup of 0.1.0 restores whole on %s', { timeout: 90_000 
   await home.gateway.start()
   expect(await home.cli(['restore', fixture('backup.jsonl'), '--yes'])).toMatchObject({ code: 0 })
   await expectWhole(home, household)
+})
+
+test('a backup in which 0.1.0 wrote line breaks for U+2028 restores whole', async () => {
+  const home = await stoppedHome('node', { config: {} })
+  await home.gateway.start()
+  expect(await home.cli(['restore', fixture('separators.jsonl'), '--yes'])).toMatchObject({ code: 0 })
+  const [person] = (await home.admin.json('GET', '/admin/api/users')).data
+  const browser = await signIn(home, person.id)
+  const [{ id }] = (await browser.json('GET', '/app/api/conversations')).data
+  const { entries } = await browser.json('GET', `/app/api/conversations/${id}`)
+  expect(entries.map(({ text }) => text)).toEqual([
+    'A pasted\u2028"line\u2028東京\\\u2028',
+    'One\u2028"two"\\\u2028three',
+  ])
 })

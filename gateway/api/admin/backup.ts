@@ -7,6 +7,7 @@ import { restore } from '../../state/backup/restore.ts'
 import { dropSnapshot, snapshot } from '../../state/backup/snapshot.ts'
 import { dropAbandonedUploads, dropUpload, keepPiece, piecesOf } from '../../state/backup/upload.ts'
 import type { Database } from '../../state/store/database.ts'
+import type { StorageRoom } from '../../state/store/room.ts'
 import type { AppEnv } from '../http/env.ts'
 import { readBodyAs } from '../http/json.ts'
 import { openStream, type Stream } from '../http/stream.ts'
@@ -22,7 +23,7 @@ export interface Caches {
   reload(): void
 }
 
-export function backupRoutes(db: Database, caches: Caches): Hono<AppEnv> {
+export function backupRoutes(db: Database, room: StorageRoom, caches: Caches): Hono<AppEnv> {
   dropSnapshot(db)
   dropAbandonedUploads(db)
   let backingUp = false
@@ -60,7 +61,7 @@ export function backupRoutes(db: Database, caches: Caches): Hono<AppEnv> {
     .put('/restore/:upload', async (c) => {
       const { position, text } = await readBodyAs(c, piece)
       if (position === 0) dropAbandonedUploads(db)
-      keepPiece(db, c.req.param('upload'), position, text)
+      keepPiece(db, room, c.req.param('upload'), position, text)
       return c.json({ position })
     })
     .post('/restore/:upload', async (c) => {
@@ -69,7 +70,7 @@ export function backupRoutes(db: Database, caches: Caches): Hono<AppEnv> {
         const { skip } = await readBodyAs(c, restoreOptions)
         // Or what is only in memory would later be written over the restored rows.
         caches.flush()
-        const rows = restore(db, piecesOf(db, upload), skip)
+        const rows = restore(db, room, piecesOf(db, upload), skip)
         caches.reload()
         return c.json({ rows })
       } finally {

@@ -3,6 +3,7 @@ import type { HostView, StorageUse } from '../../../shared/api/status.ts'
 import type { People } from '../../state/people.ts'
 import type { Records } from '../../state/records/index.ts'
 import { firstTokens, type Row, rowsOf, sumOf } from '../../state/records/tally.ts'
+import type { StorageRoom } from '../../state/store/room.ts'
 import type { AppEnv } from '../http/env.ts'
 
 const quoted = (value: string) => `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`
@@ -19,14 +20,9 @@ const heading = (name: string, type: string, help: string) => [
   `# TYPE hearthgate_${name} ${type}`,
 ]
 
-export const metricsRoutes = (
-  records: Records,
-  people: People,
-  hostViews: () => HostView[],
-  storageUse: () => StorageUse,
-) =>
+export const metricsRoutes = (records: Records, people: People, hostViews: () => HostView[], room: StorageRoom) =>
   new Hono<AppEnv>().get('/metrics', (c) =>
-    c.body(metricsText(records, people, hostViews(), storageUse()), 200, {
+    c.body(metricsText(records, people, hostViews(), room.use), 200, {
       'content-type': 'text/plain; version=0.0.4; charset=utf-8',
     }),
   )

@@ -1,9 +1,10 @@
 import { Hono } from 'hono'
 import manifest from '../../../package.json' with { type: 'json' }
-import type { GatewayStatus, StorageUse } from '../../../shared/api/status.ts'
+import type { GatewayStatus } from '../../../shared/api/status.ts'
 import type { GatewayConfig } from '../../../shared/config/schema.ts'
 import type { ModelNames } from '../../plan/names.ts'
 import type { People } from '../../state/people.ts'
+import type { StorageRoom } from '../../state/store/room.ts'
 import type { UsageCounters } from '../../state/usage/counters.ts'
 import type { Provider } from '../../upstreams/cloud/provider.ts'
 import type { ToolServers } from '../../upstreams/tool-servers.ts'
@@ -12,7 +13,7 @@ import type { AppEnv } from '../http/env.ts'
 interface Parts {
   config: Pick<GatewayConfig, 'assistants' | 'budget'>
   hostViews(): GatewayStatus['hosts']
-  storageUse(): StorageUse
+  room: StorageRoom
   names: ModelNames
   people: People
   counters: UsageCounters
@@ -21,16 +22,7 @@ interface Parts {
 }
 
 /** The state of things now. It reads no rows, so a dashboard may ask often. */
-export function statusRoutes({
-  config,
-  hostViews,
-  storageUse,
-  names,
-  people,
-  counters,
-  toolServers,
-  providers,
-}: Parts) {
+export function statusRoutes({ config, hostViews, room, names, people, counters, toolServers, providers }: Parts) {
   const [provider] = providers
   return new Hono<AppEnv>().get('/status', async (c) => {
     if (c.req.query('probe')) await toolServers.ready()
@@ -43,7 +35,7 @@ export function statusRoutes({
         .map(({ name, online, cloud, tools }) => ({ name, online, cloud, tools: tools.map((tool) => tool.name) })),
       assistants: Object.entries(config.assistants).map(([name, { model, tools }]) => ({ name, model, tools })),
       unmatched: names.unmatched(),
-      storage: storageUse(),
+      storage: room.use,
       budget: config.budget,
       cloud: provider
         ? {

@@ -2,6 +2,7 @@ import { type Chat, type Message, ownMessage, type ToolCall, type ToolSpec } fro
 import { Fault } from '../../../shared/faults.ts'
 import type { Abilities } from '../../../shared/inventory.ts'
 import { estimatePrompt } from '../../../shared/tokens.ts'
+import { NODE_STEPS, spend } from '../../../shared/work.ts'
 import { shed } from './context.ts'
 import { envelopeFormat } from './envelope.ts'
 import { type CallStyle, howToReply, toolGuide, withInstruction, withoutToolRole, writeCalls } from './prompted.ts'
@@ -101,6 +102,7 @@ export class Fitting {
   }
 
   #shaped(history: Message[], correction?: Correction): FittedChat {
+    spend(history.length * NODE_STEPS)
     const { tools, toolChoice, parallelCalls, format, ...rest } = this.#chat
     const { grammar, toolRole, stripsConstraints } = this.#abilities
     const canConstrain = grammar && !this.#formatRefused

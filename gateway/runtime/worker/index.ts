@@ -2,6 +2,7 @@ import { Fault } from '../../../shared/faults.ts'
 import { faultFor } from '../../api/dialects/any-api.ts'
 import { bodyTooLarge, MAX_BODY_BYTES } from '../../api/http/body-limit.ts'
 import type { Env } from './household.ts'
+import { endingInErrorIfCut, resetFault } from './reset.ts'
 
 export { Household } from './household.ts'
 
@@ -11,10 +12,9 @@ export default {
     if (!env.HEARTHGATE_ADMIN_KEY) return faultFor(request, new Fault('setup', 'Set the secret HEARTHGATE_ADMIN_KEY.'))
     if (Number(request.headers.get('content-length')) > MAX_BODY_BYTES) return faultFor(request, bodyTooLarge())
     try {
-      return await env.HOUSEHOLD.getByName('household').fetch(request)
-    } catch {
-      // The object answers its own failures, so a throw means that it was reset or not reached.
-      return faultFor(request, new Fault('gateway_restarted', undefined, { retryAfter: 2 }))
+      return endingInErrorIfCut(request, await env.HOUSEHOLD.getByName('household').fetch(request))
+    } catch (error) {
+      return faultFor(request, resetFault(error))
     }
   },
 } satisfies ExportedHandler<Env>

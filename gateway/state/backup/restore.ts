@@ -4,18 +4,19 @@ import { BackupReader, tooNewBackup, unusableBackup } from '../../../shared/back
 import { Fault } from '../../../shared/faults.ts'
 import type { Database } from '../store/database.ts'
 import departuresFromLog from '../store/migrations/0002_departures_from_log.sql'
+import type { StorageRoom } from '../store/room.ts'
 import { columnList, execute, listTables } from './tables.ts'
 
 /** Replaces all data with the backup's, or throws and changes nothing. Tables in `skip` end up empty. */
-export function restore(db: Database, texts: Iterable<string>, skip: string[]): Counts {
+export function restore(db: Database, room: StorageRoom, texts: Iterable<string>, skip: string[]): Counts {
   try {
-    return db.transaction(() => replaceAll(db, texts, skip))
+    return db.transaction(() => replaceAll(db, room, texts, skip))
   } catch (error) {
     throw error instanceof Fault ? new Fault(error.code, `${error.message} Nothing was changed.`, error.details) : error
   }
 }
 
-function replaceAll(db: Database, texts: Iterable<string>, skip: string[]): Counts {
+function replaceAll(db: Database, room: StorageRoom, texts: Iterable<string>, skip: string[]): Counts {
   const tables = listTables(db)
   const unknown = skip.find((table) => !tables.has(table))
   if (unknown)
@@ -24,8 +25,10 @@ function replaceAll(db: Database, texts: Iterable<string>, skip: string[]): Coun
   for (const table of tables.keys()) execute(db, sql`DELETE FROM ${sql.identifier(table)}`)
 
   const reader = new BackupReader()
-  for (const text of texts)
+  for (const text of texts) {
     for (const page of reader.feed(text)) if (!skip.includes(page.table)) insert(db, page, tables.get(page.table))
+    room.check()
+  }
   const counts = reader.finish()
   // Left to the commit, a broken reference would reset a Durable Object.
   const [broken] = db.values<[string, number, string]>(sql`PRAGMA foreign_key_check`)

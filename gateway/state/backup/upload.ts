@@ -1,12 +1,20 @@
 // A backup may be larger than a request or than memory, so it arrives in pieces that wait in storage.
 import { and, eq, lt } from 'drizzle-orm'
 import type { Database } from '../store/database.ts'
+import type { StorageRoom } from '../store/room.ts'
 import { restorePieces as pieces } from '../store/tables/backup.ts'
 
 const ABANDONED_MS = 6 * 3_600_000
 
-export function keepPiece(db: Database, upload: string, position: number, text: string): void {
-  db.insert(pieces).values({ upload, position, text, at: Date.now() }).onConflictDoNothing().run()
+/** An upload that has no room is dropped, or it would keep the store full. */
+export function keepPiece(db: Database, room: StorageRoom, upload: string, position: number, text: string): void {
+  try {
+    db.insert(pieces).values({ upload, position, text, at: Date.now() }).onConflictDoNothing().run()
+    room.check()
+  } catch (error) {
+    dropUpload(db, upload)
+    throw error
+  }
 }
 
 export function dropUpload(db: Database, upload: string): void {
