@@ -25,7 +25,7 @@ export function surveyJson(text: string, what: string, maxNesting = MAX_NESTING)
       if (depth === 1) key = text.slice(opening + 1, at)
     } else if (char === ',') survey.values++
     else if (char === '{' || char === '[') {
-      survey.values++
+      if (text[at + 1] !== '}' && text[at + 1] !== ']') survey.values++
       if (++depth === 2) start = at
       if (depth > maxNesting) throw new Fault('bad_request', `${what} is nested more than ${maxNesting} levels deep.`)
     } else if ((char === '}' || char === ']') && --depth === 1) {

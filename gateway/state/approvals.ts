@@ -1,4 +1,4 @@
-import { and, eq, gt, isNull, lt, or } from 'drizzle-orm'
+import { and, count, eq, gt, isNull, lt, ne, or } from 'drizzle-orm'
 import { onAbort } from '../../shared/abort.ts'
 import { newId } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
@@ -44,7 +44,8 @@ export class Approvals {
 
   ask(caller: Caller, asked: Asked): Approval {
     this.#db.delete(table).where(lt(table.expiresAt, Date.now())).run()
-    if (this.of(caller).filter(({ state }) => state !== 'always').length >= MAX_OPEN)
+    const open = and(eq(table.userId, caller.user.id), ne(table.state, 'always'))
+    if ((this.#db.select({ count: count() }).from(table).where(open).get()?.count ?? 0) >= MAX_OPEN)
       throw new Fault('rate_limited', `${MAX_OPEN} approvals are already open. Answer them, or let them expire.`, {
         retryAfter: 60,
       })

@@ -11,14 +11,13 @@ import { snapshot } from '../../gateway/state/backup/snapshot.ts'
 import { Conversations, newConversation } from '../../gateway/state/conversations.ts'
 import { People } from '../../gateway/state/people.ts'
 import { openDatabase } from '../../gateway/state/store/database.ts'
-import { StorageRoom } from '../../gateway/state/store/room.ts'
 import { signIn } from '../support/device.ts'
 import { onEachRuntime } from '../support/each-runtime.ts'
 import { MODEL } from '../support/engine.ts'
 import { BIN, run } from '../support/part.ts'
+import { ENDLESS_ROOM } from '../support/room.ts'
 import { waitFor } from '../support/wait.ts'
 
-const ROOM = new StorageRoom({ size: () => ({ bytes: 0, limit: 1 }) })
 const AWKWARD = ['\u2028', '\u2029', '\u0085', '\r', '\n', '\0', '"', '\\', '\ufeff', '\ud83d', '😀', '{"end":{}}']
 const anyText = fc
   .array(fc.oneof(fc.constantFrom(...AWKWARD), fc.string({ unit: 'binary' })), { maxLength: 12 })
@@ -26,7 +25,7 @@ const anyText = fc
 
 async function householdWith(texts) {
   const db = await openDatabase(openSqlite(':memory:'))
-  const conversations = new Conversations(db, ROOM, 1e9)
+  const conversations = new Conversations(db, ENDLESS_ROOM, 1e9)
   const person = new People(db).create({ name: 'ada' })
   const info = newConversation({ title: texts[0].toWellFormed(), model: MODEL, homeOnly: false })
   conversations.create(person.id, info)
@@ -43,12 +42,12 @@ function* cutInto(text, sizes) {
 
 test('any text comes back from a backup as it was, however the file is cut into pieces', async () => {
   const db = await openDatabase(openSqlite(':memory:'))
-  const restored = new Conversations(db, ROOM, 1e9)
+  const restored = new Conversations(db, ENDLESS_ROOM, 1e9)
   const sizes = fc.array(fc.integer({ min: 1, max: 200 }), { minLength: 1 })
   await fc.assert(
     fc.asyncProperty(fc.array(anyText, { minLength: 1, maxLength: 5 }), sizes, async (texts, sizes) => {
       const { person, info, entries, file } = await householdWith(texts)
-      restore(db, ROOM, cutInto(file, sizes), [])
+      restore(db, ENDLESS_ROOM, cutInto(file, sizes), [])
       expect([restored.get(person.id, info.id), restored.entries(info.id)]).toEqual([info, entries])
     }),
     { seed: 13, numRuns: 150 },
@@ -58,10 +57,10 @@ test('any text comes back from a backup as it was, however the file is cut into 
 test('a backup that is cut anywhere changes nothing', async () => {
   const db = await openDatabase(openSqlite(':memory:'))
   const [kept, other] = [await householdWith(['kept']), await householdWith(AWKWARD)]
-  restore(db, ROOM, [kept.file], [])
+  restore(db, ENDLESS_ROOM, [kept.file], [])
   for (let length = 0; length < other.file.length - 1; length += 7)
-    expect(() => restore(db, ROOM, [other.file.slice(0, length)], [])).toThrow('Nothing was changed')
-  expect(new Conversations(db, ROOM, 1e9).entries(kept.info.id)).toEqual(kept.entries)
+    expect(() => restore(db, ENDLESS_ROOM, [other.file.slice(0, length)], [])).toThrow('Nothing was changed')
+  expect(new Conversations(db, ENDLESS_ROOM, 1e9).entries(kept.info.id)).toEqual(kept.entries)
 })
 
 test('`backup` leaves no file, and says so, if what it was sent would not restore', async () => {

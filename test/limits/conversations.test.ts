@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { entriesFor } from '../../gateway/api/web/submission.ts'
 import { Conversations, newConversation } from '../../gateway/state/conversations.ts'
+import { ENDLESS_ROOM } from '../support/room.ts'
 import { fault, household } from './household.ts'
 
 const fresh = () => newConversation({ title: 'Title', model: 'm', homeOnly: false })
@@ -8,7 +9,7 @@ const question = (text) => ({ role: 'user', text, photos: [] })
 
 test('a person may have 5,000 conversations, and deleting one makes room', async () => {
   const { db, ann, bob } = await household()
-  const conversations = new Conversations(db, 5e9)
+  const conversations = new Conversations(db, ENDLESS_ROOM, 5e9)
   const first = fresh()
   conversations.create(ann.user.id, first)
   for (let n = 1; n < 5000; n++) conversations.create(ann.user.id, fresh())
@@ -28,7 +29,7 @@ test('a conversation may have 2,000 messages, and its last answer can still be t
 
 test('a conversation may have 8 MB of text, counted in bytes', async () => {
   const { db, ann } = await household()
-  const conversations = new Conversations(db, 5e9)
+  const conversations = new Conversations(db, ENDLESS_ROOM, 5e9)
   const info = fresh()
   conversations.create(ann.user.id, info)
   function add(position, text) {

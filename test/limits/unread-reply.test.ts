@@ -1,9 +1,11 @@
 import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { get } from 'node:http'
+import { Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { setTimeout } from 'node:timers/promises'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { startGateway } from '../../gateway/runtime/node/server.ts'
 import { parseConfig } from '../../shared/config/parse.ts'
@@ -17,7 +19,7 @@ test('a caller that reads nothing of a whole reply for 60 s is cut off', async (
   const settings = JSON.stringify({ dataDir, listen: `127.0.0.1:${await freePort()}` })
   const { url, stop } = await startGateway(parseConfig(gatewayConfig, settings, 'config', {}), 'admin-key', dataDir)
   onTestFinished(async () => {
-    vi.useRealTimers()
+    vi.restoreAllMocks()
     await stop()
     rmSync(dataDir, { recursive: true, force: true })
   })
@@ -26,7 +28,11 @@ test('a caller that reads nothing of a whole reply for 60 s is cut off', async (
   const models = Array(500).fill('m'.repeat(500))
   for (let n = 0; n < 60; n++) await admin.json('POST', '/admin/api/users', { name: `person ${n}`, models, key: false })
 
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'Date', 'performance'] })
+  // Sockets have timers of their own, which can't be faked, so a minute is made to last 300 ms.
+  const setIdleTime = Socket.prototype.setTimeout
+  vi.spyOn(Socket.prototype, 'setTimeout').mockImplementation(function (ms, ...rest) {
+    return setIdleTime.call(this, ms === 60_000 ? 300 : ms, ...rest)
+  })
   const unread = async () => {
     const headers = { authorization: `Bearer ${admin.key}` }
     return (await once(get(`${url}/admin/api/users`, { headers, agent: false }), 'response'))[0]
@@ -36,9 +42,8 @@ test('a caller that reads nothing of a whole reply for 60 s is cut off', async (
       () => 'whole',
       () => 'cut off',
     )
-  const [slow, idle] = [await unread(), await unread()]
-  await vi.advanceTimersByTimeAsync(59_000)
-  expect(await endOf(slow)).toBe('whole')
-  await vi.advanceTimersByTimeAsync(3000)
+  expect(await endOf(await unread())).toBe('whole')
+  const idle = await unread()
+  await setTimeout(1500)
   expect(await endOf(idle)).toBe('cut off')
 })

@@ -16,3 +16,6 @@ export interface Connection {
   /** Called once, when the response is complete or the caller has left. */
   onClose(listener: () => void): void
 }
+
+/** A caller that takes nothing for this long is cut off, since it holds memory and perhaps a GPU slot. */
+export const MAX_BLOCKED_SECONDS = 60

@@ -1,9 +1,8 @@
 import type { Context } from 'hono'
+import { MAX_BLOCKED_SECONDS } from './connection.ts'
 import type { AppEnv } from './env.ts'
 
 const KEEP_ALIVE_MS = 1000
-/** A caller that takes nothing for this long is cut off, since it may be holding a GPU slot. */
-const MAX_BLOCKED_SECONDS = 60
 
 export interface StreamOptions {
   contentType: string

@@ -4,7 +4,7 @@ import { Fault, toFault } from '../../../shared/faults.ts'
 import { logFault } from '../../../shared/log.ts'
 import { startOf } from '../../../shared/mcp/cut.ts'
 import { EMPTY_REPORT, foldReport, type Report } from '../../../shared/report.ts'
-import { tryWrite } from '../../state/store/write-behind.ts'
+import { WriteBehind } from '../../state/store/write-behind.ts'
 
 /** A crash loses at most this much of an answer. */
 const SAVE_EVERY_MS = 10_000
@@ -30,17 +30,15 @@ export class LiveAnswer {
   /** Never rejects. The end is stored before anybody is told of it. */
   async write(batches: AsyncIterable<ChatEvent[]>): Promise<void> {
     const earlier = foldReport(EMPTY_REPORT, this.answer.report)
-    let savedAt = performance.now()
+    const saver = new WriteBehind(() => this.#save(this.answer), SAVE_EVERY_MS)
     try {
       for await (const batch of batches) {
         const events = batch.filter(({ type }) => type !== 'progress').map((event) => after(earlier, event))
         this.answer = events.reduce(applied, this.answer)
         const { end, text, reasoning } = this.answer
         if (end) this.#save(this.answer)
-        else if (events.some(mustOutlastCrash) || performance.now() - savedAt > SAVE_EVERY_MS) {
-          tryWrite(() => this.#save(this.answer))
-          savedAt = performance.now()
-        }
+        else if (events.some(mustOutlastCrash)) saver.now()
+        else if (events.length) saver.soon()
         this.#tell(events)
         if (text.length + reasoning.length > MAX_CHARACTERS)
           this.stop.abort(new Fault('too_large', `The answer was stopped at ${MAX_CHARACTERS} characters.`))
@@ -53,8 +51,10 @@ export class LiveAnswer {
           ? { type: 'broken', end: 'stopped' }
           : { type: 'broken', end: 'error', error: fault.message.slice(0, 2000) }
       this.answer = applied(this.answer, event)
-      tryWrite(() => this.#save(this.answer))
+      saver.now()
       this.#tell([event])
+    } finally {
+      saver.cancel()
     }
   }
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { Fault } from '../../../shared/faults.ts'
-import type { Connection, Sink } from '../../api/http/connection.ts'
+import { type Connection, MAX_BLOCKED_SECONDS, type Sink } from '../../api/http/connection.ts'
 
 /** A proxy or tunnel on this machine says whom it speaks for. Anyone else could lie. */
 const LOOPBACK = /^(127\.|::1$|::ffff:127\.)/
@@ -16,6 +16,8 @@ export class NodeConnection implements Connection {
   constructor(incoming: IncomingMessage, outgoing: ServerResponse) {
     this.#incoming = incoming
     this.#outgoing = outgoing
+    // Before the reply is complete, silence is ours. A stream watches for a blocked caller by itself.
+    outgoing.setTimeout(MAX_BLOCKED_SECONDS * 1000, () => outgoing.writableEnded && outgoing.destroy())
   }
 
   get address(): string {

@@ -18,19 +18,25 @@ export function tryWrite(write: () => void): boolean {
 /** Takes writes off the request's path. After a failure, the next change tries again. */
 export class WriteBehind {
   readonly #write: () => void
+  readonly #delayMs: number
   #timer?: ReturnType<typeof setTimeout>
 
-  constructor(write: () => void) {
+  constructor(write: () => void, delayMs = DELAY_MS) {
     this.#write = write
+    this.#delayMs = delayMs
   }
 
   soon(): void {
-    this.#timer ??= setTimeout(() => this.now(), DELAY_MS)
+    this.#timer ??= setTimeout(() => this.now(), this.#delayMs)
   }
 
   now(): void {
+    this.cancel()
+    tryWrite(this.#write)
+  }
+
+  cancel(): void {
     clearTimeout(this.#timer)
     this.#timer = undefined
-    tryWrite(this.#write)
   }
 }
