@@ -2,6 +2,9 @@
 import { Fault } from './faults.ts'
 
 const MAX_NESTING = 64
+/** V8 hashes a very long string by its length alone, so a table of them takes quadratic time. */
+export const MAX_KEY_CHARACTERS = 8192
+const COLON = /\s*:/y
 export const MAX_VALUES = 200_000
 
 export interface Survey {
@@ -22,6 +25,8 @@ export function surveyJson(text: string, what: string, maxNesting = MAX_NESTING)
     if (char === '"') {
       const opening = at
       at = closingQuote(text, at)
+      if (at - opening > MAX_KEY_CHARACTERS && isKeyEnd(text, at))
+        throw new Fault('bad_request', `${what} has a key of more than ${MAX_KEY_CHARACTERS} characters.`)
       if (depth === 1) key = text.slice(opening + 1, at)
     } else if (char === ',') survey.values++
     else if (char === '{' || char === '[') {
@@ -41,6 +46,11 @@ export function surveyJson(text: string, what: string, maxNesting = MAX_NESTING)
 
 export const tooManyValues = (what: string) =>
   new Fault('too_large', `${what} holds more than ${MAX_VALUES.toLocaleString('en')} JSON values.`)
+
+function isKeyEnd(text: string, quote: number): boolean {
+  COLON.lastIndex = quote + 1
+  return COLON.test(text)
+}
 
 function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {

@@ -52,3 +52,6 @@ export const canonical = (value: unknown) =>
       return isObject(member) ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1))) : member
     }) ?? '',
   )
+
+/** `String(value)` throws for an object that has a member named `toString`. */
+export const asText = (value: unknown) => (typeof value === 'object' ? JSON.stringify(value) : String(value))

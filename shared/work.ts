@@ -5,6 +5,10 @@ import { Fault } from './faults.ts'
 /** A step is some 20 nanoseconds, so this is about half a second. */
 export const MAX_STEPS = 25_000_000
 const CHARACTERS_A_STEP = 8
+/** Of JSON that is decoded and parsed, or written. */
+export const BYTES_A_STEP = 2
+/** Of text that SQLite searches. */
+export const SEARCHED_BYTES_A_STEP = 10
 /** What it costs to visit one node of a schema or a value. */
 export const NODE_STEPS = 25
 

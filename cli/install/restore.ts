@@ -30,7 +30,7 @@ export async function restore(file: string, flags: GatewayFlags & { skip?: strin
     await send()
   }
   await pipeline(createReadStream(file), createGunzip().setEncoding('utf8'), upload).catch((error) => {
-    if (error instanceof Fault) throw error
+    if (error instanceof Fault) throw new Fault(error.code, `${error.message} Nothing was changed.`)
     const cause =
       error.code === 'ENOENT'
         ? 'there is no such file'

@@ -1,11 +1,13 @@
-import { type Chat, hasImage, type Message } from '../../shared/chat.ts'
+import { type Chat, hasImage, type Message, type ToolCall } from '../../shared/chat.ts'
 import type { EmbedRequest } from '../../shared/embeddings.ts'
 import { Fault } from '../../shared/faults.ts'
 import type { ModelProfile } from '../../shared/inventory.ts'
-import { MAX_VALUES, surveyJson, tooManyValues } from '../../shared/json-survey.ts'
+import { MAX_KEY_CHARACTERS, MAX_VALUES, surveyJson, tooManyValues } from '../../shared/json-survey.ts'
 import type { Target } from './names.ts'
 
 const MAX_EMBED_INPUTS = 16_384
+/** Four times what OpenAI allows for a tool. */
+export const MAX_NAME_CHARACTERS = 256
 
 const refuse = (param: string, message: string) => new Fault('bad_request', message, { param })
 
@@ -15,12 +17,25 @@ export function checkChat({ messages, fill }: Chat, { name, assistant }: Target,
   if (!profile.chat) throw refuse('model', `${name} makes embeddings and can't chat.`)
   checkArguments(messages)
   for (const message of messages) {
+    checkCallLengths(message)
     if (!hasImage(message) || !Array.isArray(message.content)) continue
     if (!profile.vision) throw refuse('messages', `${name} can't see images.`)
     // An engine would fetch the address from inside the home network.
     if (message.content.some((part) => part.type === 'image_url' && !part.image_url.url.startsWith('data:')))
       throw refuse('messages', 'Send images as data: URLs. Addresses are not fetched.')
   }
+}
+
+const isTooLong = ({ id, function: { name } }: ToolCall) =>
+  name.length > MAX_NAME_CHARACTERS || id?.length > MAX_KEY_CHARACTERS
+
+/** A call's name is repeated with each of its results, and its id is a key in tables. */
+export function checkCallLengths({ tool_calls: calls, tool_call_id: id }: Message): void {
+  if (calls?.some(isTooLong) || (id?.length ?? 0) > MAX_KEY_CHARACTERS)
+    throw refuse(
+      'messages',
+      `A call's name may have ${MAX_NAME_CHARACTERS} characters, and its id ${MAX_KEY_CHARACTERS}.`,
+    )
 }
 
 /** Some engines take arguments as objects, so the daemon parses them. Inside strings they escaped the body's bound. */

@@ -10,6 +10,8 @@ import { conversations, entries, photos } from './store/tables/conversations.ts'
 const MAX_CONVERSATIONS = 5000
 /** A conversation is read whole, so its text has to fit a Durable Object's memory many times over. */
 const MAX_TEXT_BYTES = 8e6
+/** A search reads all of a person's text at once, in about half a second. */
+const MAX_SEARCHED_BYTES = 250e6
 const LISTED = 100
 
 const { id, title, model, homeOnly, updatedAt } = conversations
@@ -155,7 +157,13 @@ export class Conversations {
     if (this.textBytes(conversationId) > MAX_TEXT_BYTES)
       throw new Fault('conflict', `This conversation has ${sizeLabel(MAX_TEXT_BYTES)} of text. Start a new one.`)
     this.#measure(eq(id, conversationId))
-    if (this.storedBytes(userId) > this.#bytesAPerson)
+    const stored = this.storedBytes(userId)
+    if (stored > MAX_SEARCHED_BYTES && this.searchedBytes(userId) > MAX_SEARCHED_BYTES)
+      throw new Fault(
+        'conflict',
+        `Your conversations have ${sizeLabel(MAX_SEARCHED_BYTES)} of text. Delete some first.`,
+      )
+    if (stored > this.#bytesAPerson)
       throw new Fault('conflict', `Your conversations take your ${sizeLabel(this.#bytesAPerson)}. Delete some first.`)
     this.#room.check()
   }

@@ -1,7 +1,7 @@
 // Makes the validator charge all that it does to the running budget of work, and keep little in memory meanwhile.
 // It relies on how json-schema-library works inside, which is why package.json pins the version.
 import { type Draft, isSchemaNode, type JsonError, type Keyword, type SchemaNode } from 'json-schema-library'
-import { isObject } from '../json.ts'
+import { asText, isObject } from '../json.ts'
 import { NODE_STEPS, spend, spendOnCharacters } from '../work.ts'
 
 /** No more are ever shown. */
@@ -89,14 +89,12 @@ function lazyErrors({ errors }: Draft): Draft['errors'] {
     (data: Record<string, unknown>) => {
       spend(NODE_STEPS)
       if (typeof data.value === 'string') spendOnCharacters(data.value.length)
-      const shown = (key: string) =>
-        typeof data[key] === 'object' ? JSON.stringify(data[key]) : String(data[key] ?? '')
       return {
         type: 'error',
         code,
         data,
         get message() {
-          return String(template).replace(/\{\{(\w+)\}\}/g, (_, key: string) => shown(key))
+          return String(template).replace(/\{\{(\w+)\}\}/g, (_, key: string) => asText(data[key] ?? ''))
         },
       }
     },

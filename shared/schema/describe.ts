@@ -1,5 +1,5 @@
 import type { JsonSchema } from '../chat.ts'
-import { isObject } from '../json.ts'
+import { asText, isObject } from '../json.ts'
 
 const MOST_CHOICES = 40
 const FORMS: Record<string, string> = {
@@ -26,7 +26,9 @@ export const CONSTRAINTS: Record<string, (value: unknown) => string | false> = {
 }
 
 export const constraintsOf = (schema: JsonSchema): string[] =>
-  Object.entries(CONSTRAINTS).flatMap(([keyword, say]) => (keyword in schema && say(schema[keyword])) || [])
+  Object.entries(CONSTRAINTS).flatMap(
+    ([keyword, say]) => (keyword in schema && typeof schema[keyword] !== 'object' && say(schema[keyword])) || [],
+  )
 
 /** What a schema allows, in a few words. */
 export function allowedBy(schema: unknown): string {
@@ -40,9 +42,11 @@ export function allowedBy(schema: unknown): string {
   if (Array.isArray(branches)) return branches.map((branch) => allowedBy(branch) || 'its schema').join(' or ')
   const type = [schema.type ?? []]
     .flat()
-    .map((name) => (name === 'null' ? name : `${/^[aio]/.test(`${name}`) ? 'an' : 'a'} ${name}`))
+    .map(asText)
+    .map((name) => (name === 'null' ? name : `${/^[aio]/.test(name) ? 'an' : 'a'} ${name}`))
   const items = allowedBy(schema.items)
-  const required = Array.isArray(schema.required) && schema.required.length && `with ${schema.required.join(', ')}`
+  const required =
+    Array.isArray(schema.required) && schema.required.length && `with ${schema.required.map(asText).join(', ')}`
   return [type.join(' or '), required, ...constraintsOf(schema), items && `each item ${items}`]
     .filter(Boolean)
     .join(', ')

@@ -8,6 +8,8 @@ export interface Matcher {
   test(text: string): boolean
 }
 
+/** RE2 refuses more. */
+const MOST_COPIES = 1000
 const NATIVE_STEPS = 5_000_000
 const LEADING_LOOKAHEAD = /^\^\(\?([=!])/
 
@@ -21,13 +23,11 @@ const matchers = new LRUCache({
 export const matcherOf = (pattern: string): Matcher => matchers.memo(pattern)
 
 function compile(pattern: string): Matcher {
-  // A counted repeat is compiled as that many copies.
-  const copies = pattern.matchAll(/(\d{1,4}),?\}/g).reduce((most, [, count]) => Math.max(most, Number(count)), 1)
-  spend(pattern.length * (10 * NODE_STEPS + copies))
+  spend(stepsToCompile(pattern))
   const linear = linearProgram(pattern)
   if (!linear) return splitLookahead(pattern) ?? backtracking(pattern)
   // At worst, each character is tried against every instruction.
-  const stepsACharacter = 4 + linear.programSize() / 4
+  const stepsACharacter = 4 + (hasOneWay(pattern) ? 0 : linear.programSize() / 4)
   return {
     test(text) {
       spend(NODE_STEPS + text.length * stepsACharacter)
@@ -35,6 +35,25 @@ function compile(pattern: string): Matcher {
     },
   }
 }
+
+/** A counted repeat is compiled as that many copies, and a range without regard to case letter by letter. */
+function stepsToCompile(pattern: string): number {
+  const groups = [0]
+  let last = 0
+  for (const [part, least, most] of skeleton(pattern).matchAll(/\{(\d+)(?:,(\d*))?\}|./gs)) {
+    const added = least ? last * Math.min(MOST_COPIES, Number(most || least)) : part === ')' ? (groups.pop() ?? 0) : 1
+    if (part === '(') groups.push(0)
+    else groups.push((groups.pop() ?? 0) + added)
+    last = added
+  }
+  const instructions = groups.reduce((sum, size) => sum + size, 0)
+  const wideRanges = /\(\?[a-zA-Z]*i/.test(pattern) ? (pattern.match(/-[^ -[\]-~]|\\[pP]/g)?.length ?? 0) : 0
+  return 250 * pattern.length + 150 * instructions + 150_000 * wideRanges
+}
+
+/** With a fixed start, no choices and one repeat, as in `^.{1,1000}$`, a text can be matched in only one way. */
+const hasOneWay = (pattern: string) =>
+  /^\^[^(|*+?{]{0,40}([*+?]|\{[\d,]+\})?\$?$/.test(skeleton(pattern).replace(/x+/g, 'x'))
 
 function linearProgram(pattern: string): RE2JS | undefined {
   try {

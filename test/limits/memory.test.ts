@@ -6,7 +6,7 @@ import { EMBEDDER, MODEL } from '../support/engine.ts'
 import { waitFor } from '../support/wait.ts'
 import { CHAT, KB, MB, outcomeOf, padded, refused, SERVED, upload, withValues } from './requests.ts'
 
-const BOUNDS = { node: { all: 256 * MB, share: 64 * MB }, worker: { all: 40 * MB, share: 32 * MB } }
+const BOUNDS = { node: { all: 256 * MB, share: 128 * MB }, worker: { all: 40 * MB, share: 32 * MB } }
 const SPACES = Buffer.alloc(32 * MB, ' ')
 /** What stalled uploads leave free, so that a small request still fits. */
 const ROOM = 8 * KB
@@ -88,7 +88,7 @@ onEachRuntime({}, (home) => {
     await servedAgain(person, 2 * MB)
   })
 
-  test('a request holds 150 bytes for a JSON value, 8 KB for a text to embed, and the conversation it reads', async () => {
+  test('a request holds 150 bytes for a JSON value, 4 KB for a text to embed, and the conversation it reads', async () => {
     const person = await newPerson()
     const device = await signIn(home(), person.id)
     async function conversationOf(characters) {
@@ -103,8 +103,8 @@ onEachRuntime({}, (home) => {
     await stall(person, bounds().share, 150_000)
     expect(await outcomeOf(person.post(CHAT, withValues(1000)))).toEqual(SERVED)
     expect(await outcomeOf(person.post(CHAT, withValues(1010)))).toEqual(OWN_SHARE)
-    expect(await outcomeOf(embed(18))).toEqual(SERVED)
-    expect(await outcomeOf(embed(19))).toEqual(OWN_SHARE)
+    expect(await outcomeOf(embed(36))).toEqual(SERVED)
+    expect(await outcomeOf(embed(37))).toEqual(OWN_SHARE)
     expect(await outcomeOf(device.get(short))).toEqual(SERVED)
     expect(await outcomeOf(device.get(long))).toEqual(OWN_SHARE)
   })

@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { RequestMemory } from '../../gateway/api/http/request-memory.ts'
 import { HostQueue } from '../../gateway/policies/queue/host-queue.ts'
 import { UsageCounters } from '../../gateway/state/usage/counters.ts'
@@ -74,4 +74,17 @@ describe('end users in a day', () => {
     expect(() => name('late')).toThrow(TOO_MANY)
     expect(counters.of('late').identity).toBe('late')
   })
+})
+
+test('an upload that has taken over 10 s gives way to somebody who holds less', () => {
+  vi.useFakeTimers()
+  onTestFinished(() => vi.useRealTimers())
+  const memory = new RequestMemory(40 * MB)
+  const slow = Object.assign(memory.hold('slow'), { onEvicted: vi.fn() })
+  slow.growTo(32 * MB)
+  const photo = memory.hold('other')
+  expect(() => photo.growTo(5 * MB)).toThrow('holding too much')
+  vi.advanceTimersByTime(10_000)
+  photo.growTo(5 * MB)
+  expect(slow.onEvicted).toHaveBeenCalledWith(expect.objectContaining({ status: 503 }))
 })

@@ -18,6 +18,6 @@ export const faultFor = ({ url, headers }: Request, error: unknown): Response =>
 export function streamErrorFor({ url }: Request, { headers }: Response): ((fault: Fault) => string) | undefined {
   const type = headers.get('content-type') ?? ''
   const form = errorFormFor(url)
-  if (type.includes('event-stream')) return (fault) => `event: error\ndata: ${JSON.stringify(form(fault))}\n\n`
+  if (type.includes('event-stream')) return (fault) => `\n\nevent: error\ndata: ${JSON.stringify(form(fault))}\n\n`
   return type.includes('ndjson') && form === ollamaError ? (fault) => `${JSON.stringify(form(fault))}\n` : undefined
 }

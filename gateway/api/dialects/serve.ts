@@ -17,8 +17,8 @@ import { requestOptions } from './request-options.ts'
 const ROUTE_HEADER = 'x-hearthgate-route'
 /** A stream's headers wait this long for a first token, so that early failures get a real status. */
 const HEADER_WAIT_MS = 1000
-/** A usual vector, with its text in the reply. */
-const BYTES_A_VECTOR = 8 * 1024
+/** A vector of 1,024 numbers. */
+const BYTES_A_VECTOR = 4 * 1024
 const CALLER_LEFT = new Fault('cancelled')
 
 /** What the client APIs are served with. */

@@ -9,7 +9,7 @@ import type { AppEnv } from './env.ts'
 const MAX_ANONYMOUS_BYTES = 16 * 1024
 const MAX_SILENCE_MS = 30_000
 
-/** It gives up on an upload that falls silent, or whose person or key is removed. */
+/** It gives up on an upload that falls silent, whose person or key is removed, or whose room others need. */
 export async function readBody(c: Context<AppEnv>): Promise<Uint8Array> {
   const { connection, intake } = c.env
   const caller = callerIfAny(c)
@@ -19,6 +19,7 @@ export async function readBody(c: Context<AppEnv>): Promise<Uint8Array> {
 
   const hold = holdOf(c)
   const { promise, resolve, reject } = Promise.withResolvers<void>()
+  hold.onEvicted = reject
   const unwatch = caller && intake.people.watch(caller, { abort: reject })
   let pieces: Uint8Array[] | undefined = []
   let size = 0
@@ -43,9 +44,12 @@ export async function readBody(c: Context<AppEnv>): Promise<Uint8Array> {
   try {
     connection.read(take).then(resolve, reject)
     await promise
+    // Many uploads can begin before any of them is charged.
+    if (caller) intake.work.check(caller.user)
     return concatBytes(pieces)
   } finally {
     pieces = undefined
+    hold.onEvicted = undefined
     clearTimeout(timer)
     unwatch?.()
   }

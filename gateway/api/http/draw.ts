@@ -1,11 +1,9 @@
 // What a request takes of the memory and the thread that everybody shares.
 import type { Context } from 'hono'
+import { BYTES_A_STEP } from '../../../shared/work.ts'
 import type { Caller } from '../../state/people.ts'
 import type { AppEnv } from './env.ts'
 import type { Hold } from './request-memory.ts'
-
-/** What it costs to decode and parse a text, or to write one. */
-export const BYTES_A_STEP = 2
 
 /** Unset on routes that need no key, and in the admin API. */
 export const callerIfAny = (c: Context<AppEnv>): Caller | undefined => c.get('caller')

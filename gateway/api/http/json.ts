@@ -3,9 +3,9 @@ import type * as z from 'zod'
 import { Fault } from '../../../shared/faults.ts'
 import { surveyJson } from '../../../shared/json-survey.ts'
 import { packText } from '../../../shared/tunnel/json.ts'
-import { NODE_STEPS } from '../../../shared/work.ts'
+import { BYTES_A_STEP, NODE_STEPS } from '../../../shared/work.ts'
 import { readBody } from './body.ts'
-import { BYTES_A_STEP, callerIfAny, holdOf } from './draw.ts'
+import { callerIfAny, holdOf } from './draw.ts'
 import type { AppEnv } from './env.ts'
 
 /** Keeping a large body as well as its parsed form would cost a Durable Object too much memory. */

@@ -4,6 +4,7 @@ import * as z from 'zod'
 import { onAbort } from '../../../shared/abort.ts'
 import type { AnswerEvent, ConversationInfo, LiveLine } from '../../../shared/api/conversations.ts'
 import { Fault } from '../../../shared/faults.ts'
+import { SEARCHED_BYTES_A_STEP } from '../../../shared/work.ts'
 import type { Conversations } from '../../state/conversations.ts'
 import type { People } from '../../state/people.ts'
 import type { Authenticator } from '../auth/authenticator.ts'
@@ -18,8 +19,6 @@ import type { LiveAnswer } from './live-answer.ts'
 import { submission } from './submission.ts'
 
 const MAX_WATCHERS = 16
-/** SQLite searches much faster than JSON is parsed. */
-const SEARCHED_BYTES_A_STEP = 20
 
 const listQuery = z.object({ q: z.string().max(200).optional(), offset: z.coerce.number().int().min(0).optional() })
 const changes = z.strictObject({ title: z.string().trim().min(1).max(200), homeOnly: z.boolean() }).partial()

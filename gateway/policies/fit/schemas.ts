@@ -1,10 +1,11 @@
 import type { JsonSchema, Tool, ToolSpec } from '../../../shared/chat.ts'
+import { asText } from '../../../shared/json.ts'
 import { CONSTRAINTS, constraintsOf } from '../../../shared/schema/describe.ts'
 import { flattened, mapChildren } from '../../../shared/schema/walk.ts'
 import { scanned, spend } from '../../../shared/work.ts'
 
 /** Inlining can make a small schema huge, and a recursive one endless. References may add this much to its size. */
-const GROWTH = { factor: 8, characters: 4000 }
+const GROWTH = { factor: 8, characters: 32_000 }
 const MAX_RECURSION = 2
 const MAX_DEPTH = 32
 const objectSchemas = new WeakMap<ToolSpec, JsonSchema>()
@@ -50,7 +51,7 @@ function restated(given: unknown): JsonSchema {
   const kept = Object.fromEntries(Object.entries(rest).filter(([keyword]) => !Object.hasOwn(CONSTRAINTS, keyword)))
   if (oneOf) kept.anyOf ??= oneOf
   if (only !== undefined) kept.enum = [only]
-  if (notes.length) kept.description = `${schema.description ?? ''} (${notes.join(', ')})`.trimStart()
+  if (notes.length) kept.description = `${asText(schema.description ?? '')} (${notes.join(', ')})`.trimStart()
   return kept
 }
 

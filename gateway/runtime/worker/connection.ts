@@ -1,7 +1,9 @@
 import { onAbort } from '../../../shared/abort.ts'
+import { Fault } from '../../../shared/faults.ts'
 import type { Connection, Sink } from '../../api/http/connection.ts'
 
 const BUFFER_BYTES = 64 * 1024
+const DISCARD_MS = 3000
 const encoder = new TextEncoder()
 
 /** Moves a request's bytes through web streams. */
@@ -9,6 +11,7 @@ export class WorkerConnection implements Connection {
   readonly #request: Request
   #listeners?: (() => void)[] = []
   #streaming = false
+  #reading?: Promise<void>
 
   constructor(request: Request) {
     this.#request = request
@@ -19,8 +22,32 @@ export class WorkerConnection implements Connection {
     return this.#request.headers.get('cf-connecting-ip') ?? ''
   }
 
-  async read(take: (piece: Uint8Array) => void): Promise<void> {
-    for await (const piece of this.#request.body ?? []) take(piece)
+  read(take: (piece: Uint8Array) => void): Promise<void> {
+    return new Promise((resolve, reject) => {
+      let isWanted = true
+      const write = (piece: Uint8Array) => {
+        try {
+          if (isWanted) take(piece)
+        } catch (error) {
+          isWanted = false
+          reject(error)
+        }
+      }
+      this.#reading = this.#readAll(write).then(resolve, () => reject(new Fault('cancelled')))
+    })
+  }
+
+  async #readAll(write: (piece: Uint8Array) => void): Promise<void> {
+    for await (const piece of this.#request.body ?? []) write(piece)
+  }
+
+  /** workerd resets a caller who is still sending when the response ends, and a refusal is then lost. */
+  async discardRest(): Promise<void> {
+    const rest = this.#reading ?? this.#readAll(() => {}).catch(() => {})
+    const { promise, resolve } = Promise.withResolvers<void>()
+    const timer = setTimeout(resolve, DISCARD_MS)
+    await Promise.race([rest, promise])
+    clearTimeout(timer)
   }
 
   onClose(listener: () => void): void {

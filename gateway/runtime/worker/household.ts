@@ -61,16 +61,16 @@ export class Household extends DurableObject<Env> {
 
   override async fetch(request: Request): Promise<Response> {
     const connection = new WorkerConnection(request)
-    try {
-      const gateway = await this.#gateway
-      if (request.headers.has('upgrade') && new URL(request.url).pathname === TUNNEL_PATH)
-        return await this.#accept(gateway, request.headers)
-      return await gateway.fetch(request, connection)
-    } catch (error) {
-      return faultFor(request, error)
-    } finally {
-      connection.responded()
-    }
+    const response = await this.#respond(request, connection).catch((error) => faultFor(request, error))
+    connection.responded()
+    if (response.status >= 400) await connection.discardRest()
+    return response
+  }
+
+  async #respond(request: Request, connection: WorkerConnection): Promise<Response> {
+    const gateway = await this.#gateway
+    const isDaemon = request.headers.has('upgrade') && new URL(request.url).pathname === TUNNEL_PATH
+    return isDaemon ? this.#accept(gateway, request.headers) : gateway.fetch(request, connection)
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {

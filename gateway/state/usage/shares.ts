@@ -23,7 +23,7 @@ export class Pool {
 
   /** Takes `amount` for a holder, or else says what stands in the way. */
   take(holder: string, amount: number): 'own_share' | 'full' | undefined {
-    const held = (this.#held.get(holder) ?? 0) + amount
+    const held = this.heldBy(holder) + amount
     if (held > this.#share) return 'own_share'
     if (this.#total + amount > this.#size * (held > this.#little ? 0.9 : 1)) return 'full'
     this.#held.set(holder, held)
@@ -31,8 +31,12 @@ export class Pool {
     return undefined
   }
 
+  heldBy(holder: string): number {
+    return this.#held.get(holder) ?? 0
+  }
+
   giveBack(holder: string, amount: number): void {
-    const held = (this.#held.get(holder) ?? 0) - amount
+    const held = this.heldBy(holder) - amount
     if (held > 0) this.#held.set(holder, held)
     else this.#held.delete(holder)
     this.#total -= amount

@@ -1,4 +1,5 @@
 import type { Message, ToolCall } from '../../../../shared/chat.ts'
+import { checkCallLengths } from '../../../plan/checks.ts'
 
 /**
  * Fills in the ids that a client left out, pairing results with calls by name and then by order.
@@ -7,6 +8,7 @@ import type { Message, ToolCall } from '../../../../shared/chat.ts'
 export function linkCalls(messages: Message[]): Message[] {
   let open = new OpenCalls([])
   for (const [place, message] of messages.entries()) {
+    checkCallLengths(message)
     if (message.tool_calls) {
       for (const [index, call] of message.tool_calls.entries()) call.id ||= `call_${place}_${index}`
       open = new OpenCalls(message.tool_calls)

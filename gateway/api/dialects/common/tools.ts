@@ -1,13 +1,14 @@
 import * as z from 'zod'
 import type { Chat, ChatSettings, Tool } from '../../../../shared/chat.ts'
 import { isObject } from '../../../../shared/json.ts'
+import { MAX_NAME_CHARACTERS } from '../../../plan/checks.ts'
 import { invalid, optional } from './fields.ts'
 import { listOf } from './shapes.ts'
 
 type Named = { name: string }
 type Allowed = { mode: 'auto' | 'required'; tools: Named[] }
 
-export const toolName = z.string().min(1)
+export const toolName = z.string().min(1).max(MAX_NAME_CHARACTERS)
 
 export const functionTool = (spec: Tool['function']): Tool => ({ type: 'function', function: spec })
 

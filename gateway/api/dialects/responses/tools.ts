@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import type { Tool } from '../../../../shared/chat.ts'
 import { isObject } from '../../../../shared/json.ts'
+import { MAX_NAME_CHARACTERS } from '../../../plan/checks.ts'
 import { object, optional } from '../common/fields.ts'
 import { byType, flat, listOf, skipped } from '../common/shapes.ts'
 import { functionTool, toolName } from '../common/tools.ts'
@@ -20,7 +21,7 @@ const CUSTOM_PARAMETERS = {
   required: ['input'],
 }
 
-export const identity = { name: toolName, namespace: optional(z.string()) }
+export const identity = { name: toolName, namespace: optional(z.string().max(MAX_NAME_CHARACTERS)) }
 
 export const modelsName = ({ name, namespace }: { name: string; namespace?: string }) =>
   namespace ? `${namespace}${namespace.endsWith('_') ? '' : '__'}${name}` : name

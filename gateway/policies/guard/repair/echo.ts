@@ -1,7 +1,7 @@
 // Small models write the schema back in place of a value: {"type": "string", "description": "Osaka"}.
 
 import type { JsonSchema } from '../../../../shared/chat.ts'
-import { canonical, isObject, type JsonObject } from '../../../../shared/json.ts'
+import { asText, canonical, isObject, type JsonObject } from '../../../../shared/json.ts'
 import { CONSTRAINTS } from '../../../../shared/schema/describe.ts'
 import { flattened, propertiesOf } from '../../../../shared/schema/walk.ts'
 import { contains, NODE_STEPS, spend } from '../../../../shared/work.ts'
@@ -19,7 +19,7 @@ const NAME_LIKE = /^\p{Lu}\p{Ll}+(,? \p{Lu}\p{L}+){0,2}$/u
 
 /** The value inside an echo, or the echo itself if it holds none or several. */
 export function unechoed(mender: Mending, echo: JsonObject, schema: JsonSchema, key: string): unknown {
-  const carriers = ['value', 'content', 'text', key, String(schema.type)]
+  const carriers = ['value', 'content', 'text', key, asText(schema.type)]
   if (!Object.keys(echo).every((name) => SCHEMA_WORDS.includes(name) || carriers.includes(name))) return echo
   const isNew = (name: string) => name in echo && canonical(echo[name]) !== canonical(schema[name])
   const found = carriers.filter((name) => name in echo && !SCHEMA_WORDS.includes(name)).map((name) => echo[name])

@@ -1,5 +1,5 @@
 import type { JsonSchema } from '../../../../shared/chat.ts'
-import { canonical, isObject } from '../../../../shared/json.ts'
+import { asText, canonical, isObject } from '../../../../shared/json.ts'
 import { fitsPart } from '../../../../shared/schema/validate.ts'
 import { flattened, merged } from '../../../../shared/schema/walk.ts'
 import { NODE_STEPS, scanned, spend } from '../../../../shared/work.ts'
@@ -97,7 +97,7 @@ export class Mender implements Mending {
     }
     if (!/[,;\n、，]/.test(value) || items.type === 'object') return this.note('type', [value])
     // A comma may belong to free text, and "1,200" may be one number.
-    const isClosed = items.enum || items.format === 'email' || /^(integer|number)$/.test(String(items.type))
+    const isClosed = items.enum || items.format === 'email' || /^(integer|number)$/.test(asText(items.type))
     return isClosed && !/\d,\d{3}/.test(value) ? this.note('type', value.split(/\s*,\s*/)) : undefined
   }
 }

@@ -1,5 +1,5 @@
 import type { JsonSchema } from '../../../../shared/chat.ts'
-import { numberSource } from '../../../../shared/json.ts'
+import { asText, numberSource } from '../../../../shared/json.ts'
 import { NODE_STEPS, scanned, spend } from '../../../../shared/work.ts'
 import { numberIn } from '../text/literal.ts'
 import type { Mending } from './mending.ts'
@@ -34,7 +34,7 @@ export function mendScalar(mender: Mending, given: unknown, schema: JsonSchema):
     if (choices.includes(value)) return value
     spend(choices.length * NODE_STEPS)
     const written = choiceSpelling(text)
-    const alike = choices.filter((choice) => choiceSpelling(String(choice)) === written)
+    const alike = choices.filter((choice) => choiceSpelling(asText(choice)) === written)
     return alike.length === 1 ? mender.note('enum', alike[0]) : value
   }
   if (typeof value !== 'string' || !(schema.pattern || schema.format) || mender.fits(value, schema)) return value
