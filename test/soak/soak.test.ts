@@ -1,16 +1,22 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { signIn } from '../support/device.ts'
 import { MODEL } from '../support/engine.ts'
-import { startHome } from '../support/home.ts'
-import { complaintsOf, soak } from './soak.ts'
+import { RUNTIMES, startHome } from '../support/home.ts'
+import { complaintsOf } from './complaints.ts'
+import { soak } from './soak.ts'
 
-test('through every fault, each request ends rightly or in an error, and nothing is lost', {
-  timeout: 400_000,
-}, async () => {
-  const result = await soak({ streams: 60, rounds: 1, calmSeconds: 4, seed: 'short' })
-  expect(complaintsOf(result)).toEqual([])
-  expect(result.underFaults.right).toBeGreaterThan(100)
-})
+// A soak mostly waits, so the two runtimes can share the time.
+test.concurrent.for(RUNTIMES)(
+  'on %s, through every fault and beside a hostile member, each request ends rightly or in an error, and nothing is lost',
+  {
+    timeout: 400_000,
+  },
+  async (runtime, { expect }) => {
+    const result = await soak({ runtime, streams: 60, rounds: 1, calmSeconds: 4, seed: 'short' })
+    expect(complaintsOf(result)).toEqual([])
+    expect(result.underFaults.outcomes.right).toBeGreaterThan(100)
+  },
+)
 
 test('on a full disk writes are refused, home still answers, and nothing acknowledged is lost', {
   timeout: 90_000,

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { signIn } from '../support/device.ts'
@@ -10,22 +9,31 @@ import { Part } from '../support/part.ts'
 import { toolFolder, toolServersUp } from '../support/tool-servers.ts'
 import { waitFor } from '../support/wait.ts'
 import { answerRightly } from './answers.ts'
+import { Faults } from './faults.ts'
+import { HostileMember } from './hostile.ts'
+import { underLoad } from './load.ts'
 import { seeded } from './random.ts'
 import { requestKinds } from './requests.ts'
+import { workerMemoryOf } from './worker-memory.ts'
 
-const HANG_MS = 90_000
+/** The hostile member's default limit on requests at once, so that it takes no slot from the others. */
+const HOSTILE_SLOTS = 8
 
-/** Keeps `streams` requests under way through `rounds` of every fault, and then for two spells in which memory is watched. */
-export async function soak({ streams, rounds, calmSeconds, seed }) {
-  const port = await freePort()
-  const url = `http://127.0.0.1:${port}`
+/**
+ * Keeps `streams` requests under way through `rounds` of every fault, and then for two spells in which memory is watched.
+ * The hostile member sends all the while.
+ */
+export async function soak({ runtime, streams, rounds, calmSeconds, seed }) {
+  const ports = [await freePort(), await freePort()]
+  const [url, ollamaUrl] = ports.map((port) => `http://127.0.0.1:${port}`)
   const engine = new Part(
-    () => ({ command: [process.execPath, join(import.meta.dirname, 'engine-process.ts'), `${port}`] }),
+    () => ({ command: [process.execPath, join(import.meta.dirname, 'engine-process.ts'), ...ports.map(String)] }),
     () => fetch(`${url}/v1/models`),
   )
   const shop = toolFolder()
   await engine.start()
   const home = await startHome({
+    runtime,
     cloud: true,
     env: MEMORY_PROBE,
     config: {
@@ -33,7 +41,10 @@ export async function soak({ streams, rounds, calmSeconds, seed }) {
       budget: { firstToken: '2s', stall: '2s' },
       assistants: { helper: { model: MODEL, tools: ['office/echo'] } },
     },
-    daemon: { engines: [{ url, slots: streams }], mcpServers: { office: { ...shop.office, timeout: '3s' } } },
+    daemon: {
+      engines: [{ url, slots: streams + HOSTILE_SLOTS }, { url: ollamaUrl }],
+      mcpServers: { office: { ...shop.office, timeout: '3s' } },
+    },
   })
   try {
     home.cloud.fallback = answerRightly
@@ -43,27 +54,33 @@ export async function soak({ streams, rounds, calmSeconds, seed }) {
     const device = await signIn(home, homebody.id)
     const promised = { users: [], conversations: [], cloudTokens: 0 }
     const kinds = requestKinds({ home, anywhere, homebody, device }, promised)
+    const hostile = new HostileMember(home, seed)
     const load = (name, during) => underLoad(kinds, streams, `${seed}-${name}`, during)
 
     const random = seeded(`${seed}`)
-    const faults = faultsOf({ gateway: home.gateway, daemon: home.daemon, engine }, shop.folder)
-    const underFaults = await load('faults', async () => {
-      for (const fault of Array.from({ length: rounds }, () => random.shuffled(faults)).flat()) {
-        await sleep(random.between(1500, 5000))
-        await fault(random.between(500, 3500))
-      }
-    })
-    await home.gateway.restart()
+    const faults = new Faults({ gateway: home.gateway, daemon: home.daemon, engine }, shop.folder)
+    const underFaults = await load('faults', () =>
+      hostile.during('underFaults', async () => {
+        for (const fault of Array.from({ length: rounds }, () => random.shuffled(faults.all)).flat()) {
+          await sleep(random.between(1500, 5000))
+          await fault(random.between(500, 3500))
+        }
+      }),
+    )
+    await faults.crash('gateway', 0)
     await toolServersUp(home, 1)
     await waitFor('home to answer again', () => homebody.ask('hello'))
     const lost = await lostOf(promised, home, device, anywhere)
 
     const spells = []
     for (const name of ['calm', 'calmer']) {
-      const outcomes = await load(name, () => sleep(calmSeconds * 1000))
+      // Memory is compared between the spells, so the first must have warmed up every path.
+      const calm = () => Promise.all([sleep(calmSeconds * 1000), hostile.everyKindThrough()])
+      const spell = await load(name, () => hostile.during('calm', calm))
       // Counters and records are written after a few seconds.
       await sleep(6000)
-      spells.push({ outcomes, gateway: await memoryOf(home.gateway), daemon: await memoryOf(home.daemon) })
+      const gateway = await (runtime === 'worker' ? workerMemoryOf : memoryOf)(home.gateway)
+      spells.push({ ...spell, gateway, daemon: await memoryOf(home.daemon) })
     }
     const kept = {
       users: promised.users.length,
@@ -71,11 +88,14 @@ export async function soak({ streams, rounds, calmSeconds, seed }) {
       cloudTokens: promised.cloudTokens,
     }
     return {
-      faults: rounds * faults.length,
+      runtime,
+      faults: rounds * faults.all.length,
       underFaults,
       kept,
       lost,
       spells,
+      hostile: hostile.outcomes,
+      unprovoked: faults.unprovoked(),
       internalErrors: home.log.match(/"code":"internal"/g)?.length ?? 0,
     }
   } finally {
@@ -84,80 +104,10 @@ export async function soak({ streams, rounds, calmSeconds, seed }) {
   }
 }
 
-function faultsOf(parts: Record<string, Part>, toolFolder: string) {
-  const signalTools = (name) => {
-    try {
-      process.kill(Number(readFileSync(join(toolFolder, 'pid'), 'utf8')), name)
-    } catch {
-      // It went with its daemon, and the next one is still starting.
-    }
-  }
-  return [
-    ...Object.values(parts).flatMap((part) => [
-      (ms) =>
-        part
-          .kill()
-          .then(() => sleep(ms))
-          .then(() => part.start()),
-      (ms) =>
-        Promise.resolve(part.freeze())
-          .then(() => sleep(ms))
-          .then(() => part.thaw()),
-    ]),
-    () => signalTools('SIGKILL'),
-    (ms) =>
-      Promise.resolve(signalTools('SIGSTOP'))
-        .then(() => sleep(ms))
-        .then(() => signalTools('SIGCONT')),
-  ]
-}
-
-async function underLoad(kinds, streams, name, during) {
-  const outcomes: Record<string, number> = {}
-  let running = true
-  const workers = Array.from({ length: streams }, async (_, worker) => {
-    const random = seeded(`${name} ${worker}`)
-    await sleep(random.between(0, 2000))
-    for (let n = 0; running; n++) {
-      const signal = AbortSignal.timeout(HANG_MS)
-      const ending = await random
-        .pick(kinds)(`${name}-${worker}-${n}`, signal)
-        .then(
-          (right) => (right ? 'right' : 'wrong'),
-          (error) => `error: ${error.error?.code ?? 'connection lost'}`,
-        )
-      const outcome = signal.aborted ? 'hung' : ending
-      outcomes[outcome] = (outcomes[outcome] ?? 0) + 1
-      if (outcome !== 'right') await sleep(random.between(200, 1500))
-    }
-  })
-  await during().finally(() => (running = false))
-  await Promise.all(workers)
-  return outcomes
-}
-
 async function lostOf({ users, conversations, cloudTokens }, home, device, spender) {
   const people = (await home.admin.json('GET', '/admin/api/users')).data
   const lost = users.filter((id) => !people.some((person) => person.id === id))
   for (const id of conversations) if (!(await device.get(`/app/api/conversations/${id}`)).ok) lost.push(id)
   if (people.find(({ id }) => id === spender.id).today.cloudTokens < cloudTokens) lost.push('cloud spending')
   return lost
-}
-
-/** What is wrong with a soak's result. */
-export function complaintsOf({ underFaults, lost, spells, internalErrors }): string[] {
-  const growth = (half) => spells[1][half].live - spells[0][half].live
-  return [
-    ...['wrong', 'hung']
-      .filter((outcome) => underFaults[outcome])
-      .map((outcome) => `${underFaults[outcome]} ${outcome}`),
-    ...spells
-      .flatMap(({ outcomes }) => Object.keys(outcomes).filter((outcome) => outcome !== 'right'))
-      .map((outcome) => `${outcome}, with no fault`),
-    ...lost.map((what) => `lost ${what}`),
-    ...['gateway', 'daemon']
-      .filter((half) => growth(half) > 5)
-      .map((half) => `the ${half} grew by ${growth(half).toFixed(1)} MB`),
-    ...(internalErrors ? [`${internalErrors} internal errors`] : []),
-  ]
 }
