@@ -12,6 +12,8 @@ import { bytesOf, CHAT_PATH, INPUTS, MB } from './hostile-inputs.ts'
 const UNREAD_MS = 65_000
 /** An upload that has not been refused by then is being read. */
 const REFUSAL_MS = 2000
+/** On the Worker, the memory that everybody shares can run out just before one person's share does. */
+const NO_ROOM = ['429 rate_limited', '503 overloaded']
 
 interface Sending {
   /** Aborts when the request is over, or counts as hung. */
@@ -104,7 +106,7 @@ const UNFINISHED: HostileKind[] = [
       await sleep(REFUSAL_MS)
       // A refusal for the rate would have ended all of them.
       const isHeld = endings.length < uploads.length
-      return endings.find((ending) => ending !== '429 rate_limited') ?? (isHeld ? 'share filled' : endings[0])
+      return endings.find((ending) => !NO_ROOM.includes(ending)) ?? (isHeld ? 'share filled' : endings[0])
     },
   },
   {
