@@ -25,7 +25,7 @@ export function surveyJson(text: string, what: string, maxNesting = MAX_NESTING)
     if (char === '"') {
       const opening = at
       at = closingQuote(text, at)
-      if (at - opening > MAX_KEY_CHARACTERS && isKeyEnd(text, at))
+      if (at - opening - 1 > MAX_KEY_CHARACTERS && isKeyEnd(text, at))
         throw new Fault('bad_request', `${what} has a key of more than ${MAX_KEY_CHARACTERS} characters.`)
       if (depth === 1) key = text.slice(opening + 1, at)
     } else if (char === ',') survey.values++

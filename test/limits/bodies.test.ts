@@ -16,9 +16,8 @@ onEachRuntime({}, (home) => {
       expect(await send(home().user, CHAT, padded(32 * MB))).toEqual(SERVED)
     })
 
-    test('past 32 MB gets 413 when it is sent whole', async ({ skip }) => {
+    test('past 32 MB gets 413 when it is sent whole', async () => {
       const body = padded(32 * MB + 1)
-      skip(home().runtime === 'worker' && !!lengthOf(body), "wrangler's relay loses a reply that comes before the body")
       // A reset races with the reply, so one try could pass by luck.
       for (let n = 0; n < 3; n++)
         expect(await send(home().user, CHAT, body)).toEqual(refused(413, 'limit of 33,554,432 bytes'))

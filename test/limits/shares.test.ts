@@ -22,7 +22,7 @@ describe('memory for requests', () => {
     const memory = new RequestMemory(256 * MB)
     const hold = memory.hold('ann')
     for (const bytes of [20 * MB, 128 * MB, 10 * MB]) hold.growTo(bytes)
-    expect(() => memory.hold('ann').growTo(32 * MB)).not.toThrow()
+    for (let n = 0; n < 3; n++) memory.hold('ann').growTo(32 * MB)
     expect(() => memory.hold('ann').growTo(1)).toThrow(fault(429, 'Your requests'))
   })
 })

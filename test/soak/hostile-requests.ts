@@ -101,7 +101,7 @@ const UNFINISHED: HostileKind[] = [
     through: ['share filled'],
     async send(member, { signal }) {
       const endings: string[] = []
-      const uploads = [1, 2, 3].map(async () => endings.push(await stall(member, spaces.length, signal)))
+      const uploads = [1, 2, 3, 4, 5, 6].map(async () => endings.push(await stall(member, spaces.length, signal)))
       await Promise.race(uploads)
       await sleep(REFUSAL_MS)
       // A refusal for the rate would have ended all of them.

@@ -1,6 +1,7 @@
 import { Fault } from '../../../shared/faults.ts'
 import { faultFor } from '../../api/dialects/any-api.ts'
 import { bodyTooLarge, MAX_BODY_BYTES } from '../../api/http/body-limit.ts'
+import { WorkerConnection } from './connection.ts'
 import type { Env } from './household.ts'
 import { endingInErrorIfCut, resetFault } from './reset.ts'
 
@@ -10,7 +11,10 @@ export { Household } from './household.ts'
 export default {
   async fetch(request, env) {
     if (!env.HEARTHGATE_ADMIN_KEY) return faultFor(request, new Fault('setup', 'Set the secret HEARTHGATE_ADMIN_KEY.'))
-    if (Number(request.headers.get('content-length')) > MAX_BODY_BYTES) return faultFor(request, bodyTooLarge())
+    if (Number(request.headers.get('content-length')) > MAX_BODY_BYTES) {
+      await new WorkerConnection(request).discardRest()
+      return faultFor(request, bodyTooLarge())
+    }
     try {
       return endingInErrorIfCut(request, await env.HOUSEHOLD.getByName('household').fetch(request))
     } catch (error) {
