@@ -85,7 +85,8 @@ export async function createGateway({
   const providers = config.cloud ? [new Provider(config.cloud, upload)] : []
 
   const meter = new Meter(people, counters, records, departures)
-  const assistants = new Assistants(toolServers, approvals, toolRuns, config.approvals.rules)
+  const tools = { servers: toolServers, approvals, runs: toolRuns }
+  const assistants = new Assistants(tools, people, config)
   const queues = new Queues()
   const names = new ModelNames(config, hosts)
   const planner = new Planner(names, toolServers, providers)
@@ -108,7 +109,7 @@ export async function createGateway({
     .get('/healthz', (c) => c.json({ status: 'ok' }))
     .post(ENROL_PATH, async (c) => c.json(await enrol(hosts, c.req.header(VERSION_HEADER), await readJson(c))))
     .route('/', dialectRoutes(auth, { planner, answer, publicUrl }))
-    .route('/', toolRoutes({ auth, planner, assistants, approvals }))
+    .route('/', toolRoutes({ auth, planner, assistants, ...tools, writer, publicUrl }))
     .use('/app/api/*', uncached)
     .route('/', accountRoutes({ auth, people, counters, planner, publicUrl }))
     .route('/', conversationRoutes({ auth, people, conversations, writer, publicUrl }))
@@ -124,6 +125,7 @@ export async function createGateway({
     .notFound(servePages(asset))
 
   async function drain(limitMs: number) {
+    approvals.stopWaiting()
     await meter.active.drain(limitMs)
     await toolServers.close()
     caches.flush()

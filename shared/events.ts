@@ -1,6 +1,7 @@
 import type { Chat } from './chat.ts'
 import { Fault } from './faults.ts'
 import { foldReport, HOME_REPORT, type Report } from './report.ts'
+import type { Step } from './steps.ts'
 
 export interface Usage {
   prompt: number
@@ -22,7 +23,9 @@ export type Status =
   /** Another model writes the events that follow. It carries the report so far. */
   | ({ state: 'answering' } & Partial<Report>)
   /** Sent when an assistant starts a tool, and again with its `result`. */
-  | { state: 'tool'; id: string; tool: string; arguments: string; result?: string; failed?: boolean }
+  | ({ state: 'tool' } & Step)
+  /** An assistant's receipt has changed. It carries the report so far, in which a write under way is `unknown`. */
+  | ({ state: 'receipt' } & Partial<Report>)
   | { state: 'approval'; id: string; tool: string; arguments: string }
 
 /** Always whole: `arguments` is the complete text. */
@@ -88,7 +91,8 @@ export async function collect(batches: AsyncIterable<ChatEvent[]>): Promise<Repl
 
 export const statusBatch = (status: Status): ChatEvent[] => [{ type: 'status', status }]
 
-export const carriesReport = (status: Status) => status.state === 'sent' || status.state === 'answering'
+export const carriesReport = (status: Status) =>
+  status.state === 'sent' || status.state === 'answering' || status.state === 'receipt'
 
 /** Whether the model produced it, as opposed to the gateway. */
 export const isToken = ({ type }: ChatEvent) => type !== 'status'

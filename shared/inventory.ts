@@ -41,6 +41,7 @@ const engineInfo = z.object({
 
 const toolInfo = z.object({
   name: z.string(),
+  title: z.string().optional(),
   description: z.string().optional(),
   inputSchema: z.record(z.string(), z.unknown()),
   readOnly: z.boolean(),

@@ -1,7 +1,9 @@
+import type { Receipt } from './receipt.ts'
+
 export type Route = 'local' | 'cloud'
 
 /** Where an answer comes from, and what the gateway did to it. Callers get it as the `hearthgate` field. */
-export interface Report {
+export interface Report extends Receipt {
   /** `cloud` if a provider wrote any of the answer. Null while nobody has written anything. */
   route: Route | null
   /** Why the prompt left the house, or `raced_cloud` if it left and home wrote the answer. Null if it stayed home. */
@@ -24,7 +26,7 @@ export const HOME_REPORT: Report = { ...EMPTY_REPORT, route: 'local' }
 const union = (one: string[], other?: string[]) => (other?.length ? [...new Set([...one, ...other])] : one)
 
 /**
- * Adds news to a report: a departure, a change of writer, or what the guard did in one round.
+ * Adds news to a report: a departure, a change of writer, a newer receipt, or what the guard did in one round.
  * No news can hide that the prompt left, or that the cloud wrote a part of the answer.
  */
 export function foldReport(report: Report, news: Partial<Report> = {}): Report {
@@ -32,6 +34,7 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
   const route = cloudWriter ? 'cloud' : (news.route ?? report.route)
   const reason = cloudWriter?.reason ?? news.reason ?? report.reason
   const sentTo = union(report.sentTo ?? [], news.sentTo)
+  const { writes, readOnly, ungranted } = news.writes ? news : report
   return {
     route,
     reason: reason && route === 'local' ? 'raced_cloud' : reason,
@@ -39,5 +42,6 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
     shed: Math.max(report.shed, news.shed ?? 0),
     ...(cloudWriter && { model: news.model ?? report.model }),
     ...(sentTo.length > 0 && { sentTo }),
+    ...(writes && { writes, ...(readOnly && { readOnly }), ...(ungranted && { ungranted }) }),
   }
 }

@@ -1,8 +1,9 @@
 import { styleText } from 'node:util'
 import OpenAI from 'openai'
+import { fieldsOf } from '../../shared/call-view.ts'
 import { carriesReport, type Status } from '../../shared/events.ts'
-import { parseExact } from '../../shared/json.ts'
 import { cutResult } from '../../shared/mcp/cut.ts'
+import { receiptLine } from '../../shared/receipt.ts'
 import type { Report } from '../../shared/report.ts'
 import { routeLabel, waitingLabel } from '../../shared/wording.ts'
 import type { GatewayClient } from '../admin/client.ts'
@@ -70,6 +71,8 @@ export class AnswerPrinter {
       if (answered.failed) this.#line(`Error: ${(error as Error).message}`, 'red')
     }
     this.#keyboard.onInterrupt = onInterrupt
+    const receipt = receiptLine(answered.report ?? {})
+    if (receipt) this.#line(receipt, 'bold')
     const label = routeLabel(answered.report)
     if (label) this.#line(`[${label}]`)
     if (signal.aborted) this.#line('Stopped. Write new instructions, or press Enter to go on.')
@@ -99,19 +102,24 @@ export class AnswerPrinter {
     if (status.state !== 'tool') return
     const call = `${status.tool} ${cutResult(status.arguments, GLIMPSE)}`
     if (status.result === undefined) return this.#line(`→ ${call}`, 'cyan')
-    this.#line(`${status.failed ? '✗' : '✓'} ${status.tool}: ${cutResult(status.result, GLIMPSE)}`)
+    this.#line(
+      `${status.outcome === 'unknown' ? '?' : status.failed ? '✗' : '✓'} ${status.tool}: ${cutResult(status.result, GLIMPSE)}`,
+    )
     if (!status.failed) this.#answered.ran.push(call)
   }
 
   async #approve({ id, tool, arguments: text }: Extract<Status, { state: 'approval' }>): Promise<void> {
     this.#keyboard.forgetTypedAhead()
-    const details = () => this.#line(JSON.stringify(parseExact(text), null, 2), 'yellow')
+    const details = () => {
+      for (const field of fieldsOf(text))
+        this.#line(`${field.name}:\n  ${field.text.replaceAll('\n', '\n  ')}`, 'yellow')
+    }
     // Consent is about the exact arguments, and the line above may have shown only their start.
     if (text.length > GLIMPSE) details()
     let decision: string | undefined
     while (!decision) {
       const typed = await this.#keyboard.ask(
-        `Run ${printable(tool)}? [y]es, [a]lways, [n]o, [d]etails: `,
+        `Run ${printable(tool)}? [y]es, [a]lways for this tool, [n]o, [d]etails: `,
         this.#stop.signal,
       )
       decision = DECISIONS[typed?.trim().toLowerCase() ?? 'no']
@@ -126,7 +134,7 @@ export class AnswerPrinter {
     this.#midLine = !text.endsWith('\n')
   }
 
-  #line(text: string, style: 'dim' | 'red' | 'cyan' | 'yellow' = 'dim'): void {
+  #line(text: string, style: 'dim' | 'bold' | 'red' | 'cyan' | 'yellow' = 'dim'): void {
     this.#write(`${this.#midLine ? '\n' : ''}${styleText(style, printable(text))}\n`)
   }
 }

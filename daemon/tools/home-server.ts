@@ -20,7 +20,7 @@ export class HomeServer {
   readonly #roots?: Roots
   #stderrTail = ''
 
-  constructor(name: string, config: DaemonServerConfig, onChange: () => void) {
+  constructor(name: string, config: DaemonServerConfig, onChange?: () => void) {
     const { cloud, timeout, cwd, roots } = config
     this.#config = config
     this.#cwd = expandHome(cwd ?? roots?.[0] ?? process.cwd())
@@ -49,6 +49,10 @@ export class HomeServer {
     const result = await this.server.call(request, signal)
     const after = watched && (await folderState(watched))
     return before === undefined || after === undefined ? result : { ...result, changed: before !== after }
+  }
+
+  close(): Promise<void> {
+    return this.server.close()
   }
 
   async #endpoint(): Promise<Endpoint> {

@@ -3,6 +3,7 @@ import { Fault } from '../../shared/faults.ts'
 import type { ToolServerInfo } from '../../shared/inventory.ts'
 import type { ToolRequest, ToolResult } from '../../shared/tunnel/protocol.ts'
 import { HomeServer } from './home-server.ts'
+import { isPersonal, PersonalServers } from './personal-servers.ts'
 
 export interface ToolServers {
   list(): ToolServerInfo[]
@@ -12,9 +13,9 @@ export interface ToolServers {
 
 /** Starts the servers in the daemon's own config. The gateway can name them, and nothing else. */
 export function startToolServers(options: { config: DaemonConfig['daemon']; onChange(): void }): ToolServers {
-  const homes = new Map<string, HomeServer>()
+  const homes = new Map<string, HomeServer | PersonalServers>()
   for (const [name, config] of Object.entries(options.config.mcpServers))
-    homes.set(name, new HomeServer(name, config, options.onChange))
+    homes.set(name, new (isPersonal(config) ? PersonalServers : HomeServer)(name, config, options.onChange))
   const servers = [...homes.values()].map(({ server }) => server)
   for (const server of servers) void server.ready()
 
@@ -26,7 +27,7 @@ export function startToolServers(options: { config: DaemonConfig['daemon']; onCh
       return home.call(request, signal)
     },
     async close() {
-      await Promise.all(servers.map((server) => server.close()))
+      await Promise.all(homes.values().map((home) => home.close()))
     },
   }
 }

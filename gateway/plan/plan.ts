@@ -1,6 +1,7 @@
 import type { Budget } from '../../shared/config/schema.ts'
 import type { AssistantConfig } from '../../shared/config/tools.ts'
 import type { Route } from '../../shared/report.ts'
+import type { Sending } from '../policies/assistant/plan.ts'
 import type { Caller } from '../state/people.ts'
 import type { Provider, StandIn } from '../upstreams/cloud/provider.ts'
 import type { Place } from '../upstreams/home/host.ts'
@@ -20,6 +21,7 @@ export interface ChatOptions {
   firstToken?: number
   /** The client shows status events and can answer approvals. */
   interactive?: boolean
+  sending?: Sending
   /** The sender's own say on a provider, beside the person's rights. It is asked again at each departure. */
   consents?(provider: string): boolean
 }
@@ -49,6 +51,7 @@ export interface Plan extends RequestPlan {
   readonly origin: string
   readonly stream: boolean
   readonly interactive: boolean
+  readonly sending: Sending
   readonly guarded: boolean
   /** An answer whose prompt left the house ends in a line that says so. */
   readonly cloudNotice: boolean

@@ -54,6 +54,7 @@ export class Planner {
       origin: options.origin,
       stream: options.stream,
       interactive: options.interactive === true,
+      sending: options.sending ?? {},
       guarded: assistant !== undefined || options.guard !== false,
       // A program reads a background answer, such as a title.
       cloudNotice: caller.credential.cloudNotice && !options.background,

@@ -2,24 +2,36 @@
 import type { Chat, Message, Part } from '../../shared/chat.ts'
 import { type Backend, type ChatEvent, finishOf, reportOf } from '../../shared/events.ts'
 import { toFault } from '../../shared/faults.ts'
+import { receiptLine } from '../../shared/receipt.ts'
 import type { Report } from '../../shared/report.ts'
 import { cloudNotice } from '../../shared/wording.ts'
 
 const MARK = '[hearthgate] '
 
-/** Ends a plain answer with the cloud notice if the plan asks for it, and takes such lines out of the history. */
-export function withClosingLine(plan: { readonly cloudNotice: boolean }, backend: Backend): Backend {
+interface LinePlan {
+  readonly cloudNotice: boolean
+  readonly assistant?: unknown
+  /** The client draws a receipt by itself. */
+  readonly interactive: boolean
+}
+
+/** Ends a plain answer with its receipt, and with the cloud notice if the plan asks. It takes such lines out of the history. */
+export function withClosingLine(plan: LinePlan, backend: Backend): Backend {
+  const mayHaveLine = plan.cloudNotice || (plan.assistant && !plan.interactive)
   return (asked, signal) => {
     const chat = withoutClosingLines(asked)
-    return plan.cloudNotice && !chat.format ? withNotice(backend(chat, signal)) : backend(chat, signal)
+    return mayHaveLine && !chat.format ? withLine(plan, backend(chat, signal)) : backend(chat, signal)
   }
 }
 
-async function* withNotice(batches: AsyncIterable<ChatEvent[]>): AsyncGenerator<ChatEvent[]> {
+async function* withLine(plan: LinePlan, batches: AsyncIterable<ChatEvent[]>): AsyncGenerator<ChatEvent[]> {
   const seen = new Set<ChatEvent['type']>()
-  const lineFor = (report?: Report): ChatEvent[] => {
-    const notice = report && !seen.has('call') && cloudNotice(report)
-    return notice ? [{ type: 'text', text: `\n\n${MARK}${notice}` }] : []
+  function lineFor(report?: Report): ChatEvent[] {
+    if (!report || seen.has('call')) return []
+    const line = [!plan.interactive && receiptLine(report), plan.cloudNotice && cloudNotice(report)]
+      .filter(Boolean)
+      .join(' ')
+    return line ? [{ type: 'text', text: `\n\n${MARK}${line}` }] : []
   }
   try {
     for await (const batch of batches) {

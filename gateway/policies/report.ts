@@ -36,6 +36,10 @@ async function* withReports(record: RequestRecord, batches: AsyncIterable<ChatEv
       return { ...event, report: currentReport() }
     }
     if (event.type !== 'status') return event
+    if (event.status.state === 'receipt') {
+      news.push(event.status)
+      return { type: 'status', status: { state: 'receipt', ...currentReport() } }
+    }
     if (event.status.state !== 'answering') return event.status.state === 'sent' ? [] : event
     // A provider writes for the reason that it was last sent the prompt.
     const reason = event.status.route === 'cloud' ? record.departures?.at(-1)?.reason : undefined
@@ -52,7 +56,7 @@ async function* withReports(record: RequestRecord, batches: AsyncIterable<ChatEv
   } catch (error) {
     const untold = untoldDepartures()
     if (untold.length) yield untold
-    if (!record.departures) throw error
+    if (!record.departures && !news.some(({ writes }) => writes)) throw error
     const { code, message, details } = toFault(error)
     throw new Fault(code, message, { ...details, report: currentReport() })
   } finally {

@@ -8,16 +8,21 @@ import { approvals as table } from './store/tables/tools.ts'
 
 export type Approval = typeof table.$inferSelect
 export type Decision = Exclude<Approval['state'], 'pending'>
-/** The exact call that consent is about. */
-export type Asked = Pick<Approval, 'assistant' | 'server' | 'tool' | 'arguments'>
+/** The exact call that consent is about, and where it comes from. */
+export type Asked = Pick<Approval, 'assistant' | 'server' | 'tool' | 'arguments' | 'request' | 'conversationId'>
 
 const MAX_OPEN = 100
+/** After this, the same words again are a fresh request, and the person is asked anew. */
+const REFUSAL_MS = 5 * 60_000
+/** How long a client with an approval screen is kept waiting for its person. */
+const WAIT_MS = 10 * 60_000
 
 /** What people were asked, and what they said. */
 export class Approvals {
   readonly #db: Database
   readonly #lifetimeMs: number
   readonly #waiting = new Set<{ id: string; wake(): void }>()
+  #isStopping = false
 
   constructor(db: Database, lifetimeMs: number) {
     this.#db = db
@@ -35,11 +40,21 @@ export class Approvals {
     return this.#live(eq(table.identity, identity))
   }
 
-  /** What holds for this call, if it has been asked about. A refusal of these very arguments outranks "always". */
-  find(caller: Caller, asked: Asked): Approval | undefined {
-    const about = this.of(caller).filter(({ server, tool }) => server === asked.server && tool === asked.tool)
-    const exact = about.find((each) => each.arguments === asked.arguments)
-    return (exact?.state === 'deny' ? exact : about.find(({ state }) => state === 'always')) ?? exact
+  /** What holds for this call. If nothing does, the person is asked. A refusal outranks "always". */
+  about(caller: Caller, asked: Asked): Approval {
+    const all = this.of(caller).filter(({ server, tool }) => server === asked.server && tool === asked.tool)
+    const exact = all.filter((each) => each.arguments === asked.arguments)
+    const own = exact.filter(({ request }) => request === asked.request)
+    const inState = (some: Approval[], wanted: Approval['state']) => some.find(({ state }) => state === wanted)
+    const refusal = inState(own, 'deny')
+    if (refusal && this.#isFresh(refusal)) return refusal
+    if (refusal) this.useUp(refusal)
+    return inState(all, 'always') ?? inState(exact, 'once') ?? inState(own, 'pending') ?? this.ask(caller, asked)
+  }
+
+  #isFresh({ expiresAt }: Approval): boolean {
+    const decidedAt = (expiresAt ?? 0) - this.#lifetimeMs
+    return Date.now() - decidedAt < REFUSAL_MS
   }
 
   ask(caller: Caller, asked: Asked): Approval {
@@ -63,24 +78,42 @@ export class Approvals {
       .get()
   }
 
-  /** The same decision again, as from a double click, changes nothing. */
-  decide(caller: Caller, id: string, state: Decision): void {
+  /** Returns the approval as it was asked. The same decision again, as from a double click, returns nothing. */
+  decide(caller: Caller, id: string, state: Decision): Approval | undefined {
     const approval = this.#own(caller, id)
-    if (approval.state === state) return
+    if (approval.state === state) return undefined
     if (approval.state !== 'pending') throw new Fault('conflict', 'That has already been decided otherwise.')
     const fields =
       state === 'always' ? { arguments: '', expiresAt: null } : { expiresAt: Date.now() + this.#lifetimeMs }
-    this.#db
-      .update(table)
-      .set({ state, ...fields })
-      .where(eq(table.id, id))
-      .run()
+    this.#db.transaction(() => {
+      if (state === 'always') this.#withdrawAlways(approval)
+      this.#db
+        .update(table)
+        .set({ state, ...fields })
+        .where(eq(table.id, id))
+        .run()
+    })
     this.#wake(id)
+    return approval
   }
 
   withdraw(caller: Caller, id: string): void {
-    this.useUp(this.#own(caller, id))
+    const approval = this.#own(caller, id)
+    if (approval.state === 'always') this.#withdrawAlways(approval)
+    else this.useUp(approval)
     this.#wake(id)
+  }
+
+  #withdrawAlways({ identity, server, tool }: Approval): void {
+    const same = and(eq(table.identity, identity), eq(table.server, server), eq(table.tool, tool))
+    this.#db
+      .delete(table)
+      .where(and(same, eq(table.state, 'always')))
+      .run()
+  }
+
+  handOver({ id }: Approval, request: string): void {
+    this.#db.update(table).set({ request }).where(eq(table.id, id)).run()
   }
 
   useUp({ id }: Approval): void {
@@ -92,12 +125,12 @@ export class Approvals {
     this.#db.insert(table).values(approval).onConflictDoNothing().run()
   }
 
-  /** Ends at a decision, at the approval's expiry, or after `limitMs`. */
-  async untilDecided({ id, expiresAt }: Approval, limitMs: number, signal: AbortSignal): Promise<void> {
-    if (this.#live(eq(table.id, id))[0]?.state !== 'pending') return
+  /** Ends at a decision, at the approval's expiry, after ten minutes, or at a shutdown. */
+  async untilDecided({ id, expiresAt }: Approval, signal: AbortSignal): Promise<void> {
+    if (this.#isStopping || this.#live(eq(table.id, id))[0]?.state !== 'pending') return
     const { promise, resolve } = Promise.withResolvers<void>()
     const waiter = { id, wake: resolve }
-    const timer = setTimeout(resolve, Math.min(limitMs, (expiresAt ?? 0) - Date.now()))
+    const timer = setTimeout(resolve, Math.min(WAIT_MS, (expiresAt ?? 0) - Date.now()))
     const stopListening = onAbort(signal, resolve)
     this.#waiting.add(waiter)
     await promise
@@ -105,6 +138,11 @@ export class Approvals {
     clearTimeout(timer)
     stopListening()
     signal.throwIfAborted()
+  }
+
+  stopWaiting(): void {
+    this.#isStopping = true
+    for (const waiter of this.#waiting) waiter.wake()
   }
 
   #wake(id: string): void {

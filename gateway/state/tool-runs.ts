@@ -1,13 +1,20 @@
-import { and, desc, eq, gt, isNotNull, isNull, lt, ne, or } from 'drizzle-orm'
+import { and, desc, eq, gt, isNull, lt, ne, or } from 'drizzle-orm'
 import type { LogPage, ToolRunView } from '../../shared/api/records.ts'
+import { abridged, targetOf } from '../../shared/call-view.ts'
 import type { ApprovalsConfig } from '../../shared/config/tools.ts'
+import type { Caller } from './people.ts'
 import type { Database } from './store/database.ts'
 import { toolRuns as table } from './store/tables/tools.ts'
 import { tryWrite } from './store/write-behind.ts'
+import { endUserOf } from './usage/shares.ts'
 
 export type ToolRun = typeof table.$inferSelect
 
+type Call = Pick<ToolRun, 'assistant' | 'server' | 'tool' | 'arguments'>
+type NewRun = Call & Pick<ToolRun, 'consent'> & Partial<Pick<ToolRun, 'fingerprint' | 'request' | 'outcome'>>
+
 const PAGE_SIZE = 50
+const AUDITED_CHARACTERS = 2000
 
 /** The audit log. A writing call enters it before it starts, which is how its retry is known for one. */
 export class ToolRuns {
@@ -20,7 +27,8 @@ export class ToolRuns {
   }
 
   /** `alongside` is stored with it, or neither is. */
-  begin(run: Omit<typeof table.$inferInsert, 'at'>, alongside?: () => void): number {
+  begin({ identity, user }: Caller, run: NewRun, alongside?: () => void): number {
+    const text = run.arguments && abridged(run.arguments, AUDITED_CHARACTERS)
     return this.#db.transaction(() => {
       alongside?.()
       this.#db
@@ -29,28 +37,42 @@ export class ToolRuns {
         .run()
       return this.#db
         .insert(table)
-        .values({ ...run, at: Date.now() })
+        .values({ outcome: 'unknown', ...run, identity, person: user.name, arguments: text, at: Date.now() })
         .returning({ id: table.id })
         .get().id
     })
+  }
+
+  /** Logs a call that the person denied, or had no right to. */
+  refuse(caller: Caller, { assistant, server, tool, arguments: text }: Call): void {
+    tryWrite(() =>
+      this.begin(caller, { assistant, server, tool, arguments: text, consent: 'denied', outcome: 'not_run' }),
+    )
   }
 
   end(id: number, outcome: ToolRun['outcome'], ms: number): void {
     tryWrite(() => this.#db.update(table).set({ outcome, ms }).where(eq(table.id, id)).run())
   }
 
-  /** ToolRuns of the same call that may have had their effect, and for which the person had no whole answer before `turnStart`. */
-  earlier(fingerprint: string, turnStart: number): ToolRun[] {
-    const unanswered = or(isNull(table.closedAt), gt(table.closedAt, turnStart))
-    const same = and(this.#recent, eq(table.fingerprint, fingerprint), ne(table.outcome, 'failed'), unanswered)
-    return this.#db.select().from(table).where(same).all()
+  /**
+   * A request's writes that may have had their effect, and whose answer had not arrived by `since`.
+   * Unless the sender named the request, the same words count as a retry only for a while.
+   */
+  unanswered(request: string, since: number, isNamed: boolean): ToolRun[] {
+    const isOpen = or(isNull(table.closedAt), gt(table.closedAt, since))
+    const isRecent = isNamed ? undefined : gt(table.at, Date.now() - this.#config.expire)
+    const own = and(eq(table.request, request), ne(table.outcome, 'failed'), isOpen, isRecent)
+    return this.#db.select().from(table).where(own).orderBy(table.id).all()
   }
 
-  /** The person has had a whole answer, so their next call is a new one. */
-  close(identity: string, assistant: string): void {
-    const own = and(eq(table.identity, identity), eq(table.assistant, assistant))
-    const open = and(this.#recent, own, isNotNull(table.fingerprint), isNull(table.closedAt))
-    tryWrite(() => this.#db.update(table).set({ closedAt: Date.now() }).where(open).run())
+  /** The request's answer has arrived. */
+  close(request: string): void {
+    tryWrite(() => this.#db.update(table).set({ closedAt: Date.now() }).where(openOf(request)).run())
+  }
+
+  /** Another request goes on where one stopped. */
+  handOver(from: string, to: string): void {
+    this.#db.update(table).set({ request: to }).where(openOf(from)).run()
   }
 
   page(before = Number.MAX_SAFE_INTEGER): LogPage<ToolRunView> {
@@ -61,10 +83,14 @@ export class ToolRuns {
       .orderBy(desc(table.id))
       .limit(PAGE_SIZE)
       .all()
-    return { data: rows.map(({ fingerprint, closedAt, ...shown }) => shown), next: rows[PAGE_SIZE - 1]?.id ?? null }
-  }
-
-  get #recent() {
-    return gt(table.at, Date.now() - this.#config.expire)
+    return { data: rows.map(viewOf), next: rows[PAGE_SIZE - 1]?.id ?? null }
   }
 }
+
+const openOf = (request: string) => and(eq(table.request, request), isNull(table.closedAt))
+
+const viewOf = ({ fingerprint, closedAt, request, ...shown }: ToolRun): ToolRunView => ({
+  ...shown,
+  endUser: endUserOf(shown.identity),
+  target: targetOf(shown.arguments ?? ''),
+})

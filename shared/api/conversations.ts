@@ -1,6 +1,7 @@
 // A conversation of the web app. The gateway and the browser build an answer from the same events, in the same way.
 import { type ChatEvent, carriesReport, type FinishReason, type Status } from '../events.ts'
 import type { Report } from '../report.ts'
+import type { Step } from '../steps.ts'
 
 /** The web app sends it with every request. */
 export const APP_HEADER = 'x-hearthgate-app'
@@ -41,14 +42,16 @@ export interface Question {
   photos: string[]
 }
 
-export type ToolStep = Extract<Status, { state: 'tool' }> & { approvalId?: string }
-
 export interface Answer {
   role: 'assistant'
   model: string
   text: string
   reasoning: string
-  steps: ToolStep[]
+  steps: Step[]
+  /** The same for every try at its question, so that no try repeats another's write. */
+  request?: string
+  /** The providers that it may go to when it is resumed. */
+  mayGoTo?: string[]
   /** What it waits for. */
   status?: Status
   report?: Partial<Report>
@@ -63,6 +66,9 @@ export type AnswerEvent = ChatEvent | { type: 'broken'; end: 'stopped' | 'error'
 
 /** A line of an answer's live stream. The first has the answer so far. */
 export type LiveLine = { position?: number; answer?: Answer; events?: AnswerEvent[] }
+
+/** The id of the approval that an answer has stopped for. */
+export const awaitedBy = ({ steps, end }: Answer) => end && steps.at(-1)?.approvalId
 
 export function applied(answer: Answer, event: AnswerEvent): Answer {
   switch (event.type) {
@@ -87,7 +93,7 @@ function withStatus(answer: Answer, status: Status): Answer {
     return { ...answer, report }
   }
   if (status.state === 'approval') {
-    const asking = (step: ToolStep) => (step === steps.at(-1) ? { ...step, approvalId: status.id } : step)
+    const asking = (step: Step) => (step === steps.at(-1) ? { ...step, approvalId: status.id } : step)
     return { ...answer, status, steps: steps.map(asking) }
   }
   if (status.state !== 'tool') return { ...answer, status }

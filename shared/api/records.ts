@@ -47,9 +47,12 @@ export interface ToolRunView {
   assistant: string
   server: string
   tool: string
+  /** Behind a trusted key. */
+  endUser?: string
+  target?: string
   arguments: string | null
-  consent: 'read_only' | 'rule' | 'once' | 'always'
-  outcome: 'unknown' | 'ok' | 'failed'
+  consent: 'read_only' | 'rule' | 'once' | 'always' | 'denied'
+  outcome: 'unknown' | 'ok' | 'failed' | 'not_run'
   ms: number | null
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { engineKeys } from './engines.ts'
 import { daemonToolKeys, gatewayToolKeys } from './tools.ts'
-import { count, duration, httpUrl } from './values.ts'
+import { count, duration, httpUrl, isTimeZone } from './values.ts'
 
 const LISTEN_HINT = 'write HOST:PORT, such as 127.0.0.1:8787'
 const listen = z
@@ -73,6 +73,11 @@ export const gatewayConfig = z.strictObject({
         .describe("One person's conversations and photos. Default: 5,000, or 250 on Cloudflare."),
     })
     .prefault({}),
+  timeZone: z
+    .string()
+    .refine(isTimeZone, 'write a time zone such as Europe/Oslo')
+    .optional()
+    .describe("For the date that assistants are told. Default: the machine's, or UTC on Cloudflare."),
   keepRecords: duration.prefault('30d').describe('How long the request log and the charts go back.'),
   ...gatewayToolKeys,
 })

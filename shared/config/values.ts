@@ -16,3 +16,11 @@ export const duration = z
 export const httpUrl = z.url({ protocol: /^https?$/, error: 'write an address that starts with http:// or https://' })
 
 export const count = z.int('write a whole number').positive('write a number above 0')
+
+export function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }))
+  } catch {
+    return false
+  }
+}

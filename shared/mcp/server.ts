@@ -106,6 +106,8 @@ export class ToolServer {
     if (this.#closed) throw new Fault('shutting_down')
     const isCurrent = () => session === this.#session
     const session: Session = new Session(endpoint, {
+      // An idle stream would keep a Durable Object awake.
+      listens: this.#options.onChange !== undefined,
       onDoubt: () => isCurrent() && this.#doubt(),
       onClose: () => isCurrent() && this.info.online && this.#lose(),
     })

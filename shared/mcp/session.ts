@@ -1,6 +1,7 @@
 // The only file that uses the MCP client, which is large: import it when a server is first needed.
 import {
   Client,
+  type FetchLike,
   ProtocolError,
   SdkError,
   SdkErrorCode,
@@ -19,6 +20,7 @@ import { contentOf } from './content.ts'
 import { startOf } from './cut.ts'
 
 const MAX_TOOLS = 500
+const MAX_TITLE_CHARS = 100
 const MAX_DESCRIPTION_CHARS = 4000
 const HTTP_PATIENCE_MS = 10_000
 /** `npx` and `uvx` may first have to download the server. */
@@ -30,6 +32,8 @@ export type Endpoint = ({ url: string; headers: Record<string, string> } | { std
 }
 
 export interface SessionEvents {
+  /** Whether to keep a stream open to an HTTP server, for what it announces. */
+  listens: boolean
   /** The tool list has changed, or the connection needs checking. */
   onDoubt(): void
   onClose(): void
@@ -42,12 +46,15 @@ export class Session {
   readonly #patienceMs: number
   #tools = new Map<string, Tool>()
 
-  constructor(endpoint: Endpoint, { onDoubt, onClose }: SessionEvents) {
+  constructor(endpoint: Endpoint, { listens, onDoubt, onClose }: SessionEvents) {
     const { roots } = endpoint
     const overHttp = 'url' in endpoint
     this.#patienceMs = overHttp ? HTTP_PATIENCE_MS : STDIO_PATIENCE_MS
     this.#transport = overHttp
-      ? new StreamableHTTPClientTransport(new URL(endpoint.url), { requestInit: { headers: endpoint.headers } })
+      ? new StreamableHTTPClientTransport(new URL(endpoint.url), {
+          requestInit: { headers: endpoint.headers },
+          fetch: listens ? undefined : withoutListening,
+        })
       : endpoint.stdio
     this.#client = new Client(
       { name: manifest.name, version: manifest.version },
@@ -55,7 +62,7 @@ export class Session {
         capabilities: roots ? { roots: {} } : {},
         // On stdio the probe for newer revisions would start each server twice.
         versionNegotiation: { mode: overHttp ? 'auto' : 'legacy' },
-        listChanged: { tools: { autoRefresh: false, onChanged: onDoubt } },
+        listChanged: listens ? { tools: { autoRefresh: false, onChanged: onDoubt } } : undefined,
         logger: {},
       },
     )
@@ -73,8 +80,9 @@ export class Session {
   async listTools(): Promise<ToolInfo[]> {
     const { tools } = await this.#client.listTools(undefined, { timeout: this.#patienceMs, cacheMode: 'bypass' })
     this.#tools = new Map(tools.slice(0, MAX_TOOLS).map((tool) => [tool.name, tool]))
-    return [...this.#tools.values()].map(({ name, description, inputSchema, annotations }) => ({
+    return [...this.#tools.values()].map(({ name, title, description, inputSchema, annotations }) => ({
       name,
+      title: startOf(title ?? annotations?.title ?? '', MAX_TITLE_CHARS) || undefined,
       description: description && startOf(description, MAX_DESCRIPTION_CHARS),
       inputSchema,
       readOnly: annotations?.readOnlyHint === true,
@@ -102,6 +110,12 @@ export class Session {
     return this.#client.close().catch(() => {})
   }
 }
+
+/** The transport has no option for this, but takes 405 to mean that there is no stream. Resuming a reply still works. */
+const withoutListening: FetchLike = async (url, init) =>
+  init?.method === 'GET' && !new Headers(init.headers).has('last-event-id')
+    ? new Response(null, { status: 405 })
+    : fetch(url, init)
 
 function faultOf(error: unknown, timeout: number): Fault {
   if (error instanceof SdkHttpError && error.status >= 400 && error.status < 500)

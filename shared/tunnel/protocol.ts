@@ -108,6 +108,8 @@ export const toolRequest = z.object({
   server: z.string(),
   tool: z.string(),
   arguments: z.string(),
+  /** Whom it is for: a person's id, and after a slash any end user. */
+  person: z.string().optional(),
   /** The result is cut where it arises, so that the tunnel carries only what the model will see. */
   maxChars: z.int().positive(),
   /** A folder to compare before and after the call. */

@@ -27,7 +27,7 @@ test('chat streams, asks for approval, and obeys its commands', async () => {
     input: '/tools\nMake a note\nd\ny\n/stats\n/clear\nhello\n',
   })
   expect(stdout).toMatch(
-    /write_file +files +asks first[\s\S]*Run write_file\?[\s\S]*"content": "milk"[\s\S]*✓ write_file[\s\S]*Noted\.\ufffd\[2J\n\[Home\][\s\S]*TOKENS\/S/,
+    /write_file +files +asks first[\s\S]*Run write_file\?[\s\S]*content:\n {2}milk[\s\S]*✓ write_file[\s\S]*Noted\.\ufffd\[2J\nDone: `write_file note.txt`\.\n\[Home\][\s\S]*TOKENS\/S/,
   )
   expect([code, existsSync(join(shop.folder, 'note.txt'))]).toEqual([0, true])
   expect(home().engine.seen('hello')[0].body.messages).toHaveLength(1)

@@ -55,8 +55,13 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
     user = await home().addUser(`member ${++people}`, { tools: ['files', 'office', 'everything'] })
   })
   afterAll(shop.remove)
-  const ask = (assistant, ...scripts) =>
-    home().engine.on('job', ...scripts) && streamed(user, 'job', { model: assistant })
+  /** The closing line is set apart as `receipt`. */
+  async function ask(assistant, ...scripts) {
+    home().engine.on('job', ...scripts)
+    const answer = await streamed(user, 'job', { model: assistant })
+    const [text, receipt] = answer.text.split('\n\n[hearthgate] ')
+    return { ...answer, text, receipt }
+  }
   const results = () =>
     home()
       .engine.seen('job')
@@ -157,13 +162,13 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
 
     test('is reported if it stays false', async () => {
       expect((await ask('accountant', calling('save_book'), 'Done!')).text).toMatch(
-        /This is not done: no call of write_\* has succeeded\.$/,
+        /not finished: no call of write_\* has succeeded\.$/,
       )
     })
 
     test('is caught with no setting too, when a write failed', async () => {
       expect((await ask('clerk', calling('write_cell', { cell: '?' }), 'Done!')).text).toMatch(
-        /not done: write_cell failed and was not redone/,
+        /not finished: write_cell failed and was not redone/,
       )
       expect(home().engine.seen('You are not finished')).toHaveLength(1)
     })
@@ -225,9 +230,9 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
       const broken = ask('clerk', slow)
       await waitFor('the write', () => shop.calls().length)
       await home().daemon.restart()
-      expect((await broken).error.message).toMatch(/not known whether write_slowly took effect/)
+      expect((await broken).error.message).toMatch(/Not known whether it took effect.*write_slowly/)
       await toolServersUp(home(), 3)
-      expect((await ask('clerk', slow, 'Done!')).text).toMatch(/not known whether write_slowly took effect/)
+      expect((await ask('clerk', slow, 'Done!')).receipt).toMatch(/^Not known whether it took effect.*write_slowly/)
       expect(shop.calls()).toEqual(['write_slowly'])
     })
   })

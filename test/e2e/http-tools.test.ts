@@ -20,9 +20,11 @@ const METHODS = {
   'tools/call': () => ({ content: [{ type: 'text', text: JSON.stringify(rows, null, 2) }] }),
 }
 
+const listeners = []
 // Streamable HTTP at its plainest, with a list in two pages.
 const server = createServer(async (request, response) => {
   if (request.headers['x-token'] !== 'sesame') return response.writeHead(401).end()
+  if (request.method === 'GET') listeners.push(request.url)
   if (request.method !== 'POST') return response.writeHead(405).end()
   const { id, method, params } = await json(request)
   if (id === undefined) return response.writeHead(202).end()
@@ -43,7 +45,7 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
   }
   const home = useHome({
     runtime,
-    config: { assistants, mcpServers: { far: settings } },
+    config: { assistants, mcpServers: { far: { ...settings, url: `${settings.url}/far` } } },
     daemon: { mcpServers: { near: settings } },
   })
 
@@ -62,6 +64,9 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
       expect(list.length).toBeLessThanOrEqual(3000)
     },
   )
+
+  test('only the daemon asks for a stream to listen on, which would keep a Durable Object awake', () =>
+    expect(new Set(listeners)).toEqual(new Set(['/mcp'])))
 
   test('an assistant does not complete text', async () => {
     await expect(home().user.openai.completions.create({ model: 'near', prompt: 'a' })).rejects.toMatchObject({

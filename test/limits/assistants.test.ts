@@ -98,7 +98,7 @@ test('done.changed compares 20,000 files, and past that the change is not confir
   writeFileSync(blank, '')
   for (const name of names('sheet', 19_999)) linkSync(blank, join(out, name))
   const save = () => ask('accountant', (answer) => answer.call('save_book'))
-  expect(await save()).toBe('Done.')
+  expect(await save()).toBe('Done.\n\n[hearthgate] Done: `save_book`.')
   linkSync(blank, join(out, 'one more'))
   expect(await save()).toContain(`no change in ${out} could be confirmed`)
 })

@@ -23,6 +23,7 @@ offer('write_cell', { cell: z.string() }, false, ({ cell }) => {
 })
 offer('save_book', {}, false, () => writeFileSync('out/book.txt', cells.join()) ?? 'saved')
 offer('write_slowly', { text: z.string() }, false, () => sleep(60_000))
+offer('write_and_crash', { path: z.string() }, false, ({ path }) => writeFileSync(path, 'x') ?? process.exit(1))
 offer('crash', {}, true, () => process.exit(1))
 offer('grow', {}, true, () => offer('grown', {}, true, () => 'new') ?? 'grew')
 offer('echo', { id: z.string() }, true, ({ id }) => sleep(100, `echo of ${id}`))

@@ -2,18 +2,15 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { gzipSync } from 'node:zlib'
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest'
-import { launchBrowser, PHONE } from '../support/browser.ts'
+import { afterAll, describe, expect, test } from 'vitest'
+import { PHONE } from '../support/browser.ts'
 import { streamed } from '../support/client.ts'
-import { linkFor } from '../support/device.ts'
 import { useHome } from '../support/each-runtime.ts'
 import { MODEL as model } from '../support/engine.ts'
 import { RUNTIMES } from '../support/home.ts'
 import { ROOT } from '../support/part.ts'
 import { toolFolder, toolServersUp } from '../support/tool-servers.ts'
-
-const browser = await launchBrowser()
-afterAll(() => browser.close())
+import { visitorsOf } from './visitors.ts'
 
 describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   const shop = toolFolder()
@@ -25,39 +22,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   })
   afterAll(shop.remove)
 
-  async function visit(link, device = {}) {
-    const context = await browser.newContext(device)
-    const page = await context.newPage()
-    const errors = []
-    page.on('pageerror', (error) => errors.push(error.message)).on('dialog', (dialog) => dialog.accept())
-    onTestFinished(() => context.close().then(() => expect(errors).toEqual([])))
-    await page.goto(link)
-    const press = (name) => page.getByRole('button', { name, exact: true }).click()
-    await press('Start chatting')
-    await page.getByRole('heading', { name: 'Hello' }).waitFor()
-    const sees = (text) => page.getByText(text).filter({ visible: true }).first().waitFor()
-    const say = (text) =>
-      page
-        .getByLabel('Message', { exact: true })
-        .fill(text)
-        .then(() => press('Send'))
-    const choose = (name) =>
-      page
-        .getByRole('button', { name: 'Model:' })
-        .click()
-        .then(() => page.getByRole('dialog').getByRole('button', { name }).click())
-    const status = (method, path, body?) =>
-      page.evaluate(
-        async ([method, path, body]) =>
-          (await fetch(path, { method, body, headers: { 'x-hearthgate-app': '1' } })).status,
-        [method, path, JSON.stringify(body)],
-      )
-    return { page, press, sees, say, choose, status }
-  }
-  const member = async (name, fields = {}, device = {}) => {
-    const user = await home().addUser(name, fields)
-    return { user, ...(await visit(await linkFor(home(), user.id), device)) }
-  }
+  const { visit, member } = visitorsOf(home)
   const writing =
     (path) =>
     (answer, { prompt }) =>
@@ -82,7 +47,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     home().engine.on('Add milk', writing('list.txt'))
     await gran.choose('librarian')
     await gran.say('Add milk')
-    await gran.sees('"content": "milk"')
+    await gran.sees('Write File?')
     await gran.page.reload()
     await gran.press('Allow once')
     await gran.sees('It is on the list.')

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
-import type { Entry } from '../../shared/api/conversations.ts'
+import { awaitedBy, type Entry } from '../../shared/api/conversations.ts'
+import { receiptLine } from '../../shared/receipt.ts'
 import { waitingLabel } from '../../shared/wording.ts'
 import { AnswerView } from './answer.tsx'
 import { QuestionView } from './question.tsx'
@@ -25,10 +26,10 @@ function Announcer({ last }: { last?: Entry }) {
   const wasLive = useRef(false)
   if (last?.role !== 'assistant') return null
   wasLive.current ||= !last.end
-  const waiting = last.status?.state === 'approval' ? 'A tool needs your approval.' : waitingLabel(last.status)
+  const said = `${last.error ?? last.text} ${awaitedBy(last) ? 'A tool needs your approval.' : (receiptLine(last.report ?? {}) ?? '')}`
   return (
     <div class="unseen" role="status">
-      {last.end ? wasLive.current && (last.error ?? last.text) : waiting}
+      {last.end ? wasLive.current && said.trim() : waitingLabel(last.status)}
     </div>
   )
 }

@@ -77,14 +77,15 @@ export function Requests({ status: { people } }: { status: GatewayStatus }) {
 export const ToolRuns = () => (
   <Log<ToolRunView>
     path="/admin/api/tool-runs?"
-    heads={['When', 'Who', 'Assistant', 'Tool', 'Consent', 'Outcome', 'Took', 'Arguments of writes']}
+    heads={['When', 'Who', 'Assistant', 'Tool', 'Target', 'Consent', 'Outcome', 'Took', 'Arguments of writes']}
     cells={(run) => [
       moment(run.at),
-      run.person,
+      run.endUser ? `${run.person} (${run.endUser})` : run.person,
       run.assistant,
       `${run.server}/${run.tool}`,
+      run.target,
       run.consent.replace('_', ' '),
-      run.outcome,
+      run.outcome.replace('_', ' '),
       time(run.ms),
       run.arguments,
     ]}

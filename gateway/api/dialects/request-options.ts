@@ -3,6 +3,7 @@ import { textOf } from '../../../shared/chat.ts'
 import { duration } from '../../../shared/config/values.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { ChatOptions } from '../../plan/plan.ts'
+import type { AppEnv } from '../http/env.ts'
 import type { Exchange } from './dialect.ts'
 
 function choice<const T extends string>(c: Context, name: string, allowed: T[]): T | undefined {
@@ -28,8 +29,8 @@ function isBackgroundTask(c: Context, { chat, stream }: Exchange): boolean {
   return !stream && chat.messages.length === 1 && only !== undefined && textOf(only).startsWith('### Task:')
 }
 
-/** Reads the x-hearthgate-* request headers. A misspelt value is refused: it may have been meant to keep a prompt home. */
-export function requestOptions(c: Context, exchange: Exchange): Omit<ChatOptions, 'api' | 'origin'> {
+/** Reads the request's headers. A misspelt value is refused: it may have been meant to keep a prompt home. */
+export function requestOptions(c: Context<AppEnv>, exchange: Exchange): Omit<ChatOptions, 'api' | 'origin'> {
   const priority = choice(c, 'x-hearthgate-priority', ['chat', 'background'])
   return {
     stream: exchange.stream,
@@ -38,5 +39,9 @@ export function requestOptions(c: Context, exchange: Exchange): Omit<ChatOptions
     interactive: choice(c, 'x-hearthgate-events', ['1', '0']) === '1' && exchange.stream,
     background: priority ? priority === 'background' : isBackgroundTask(c, exchange),
     firstToken: budget(c),
+    sending: {
+      key: c.req.header('idempotency-key') || undefined,
+      onDelivered: (listener) => c.env.connection.onDelivered(listener),
+    },
   }
 }

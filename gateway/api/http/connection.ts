@@ -15,6 +15,8 @@ export interface Connection {
   stream(headers: Record<string, string>): Sink
   /** Called once, when the response is complete or the caller has left. */
   onClose(listener: () => void): void
+  /** Called if the caller was still there for the end of the response. It takes one listener. */
+  onDelivered(listener: () => void): void
 }
 
 /** A caller that takes nothing for this long is cut off, since it holds memory and perhaps a GPU slot. */

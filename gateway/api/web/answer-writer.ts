@@ -1,7 +1,15 @@
-import type { ConversationInfo, Entry, Submission, Submitted } from '../../../shared/api/conversations.ts'
+import {
+  awaitedBy,
+  type ConversationInfo,
+  type Entry,
+  type Submission,
+  type Submitted,
+} from '../../../shared/api/conversations.ts'
 import { newId } from '../../../shared/chat.ts'
-import { Fault } from '../../../shared/faults.ts'
+import { Fault, toFault } from '../../../shared/faults.ts'
+import { logFault } from '../../../shared/log.ts'
 import { startOf } from '../../../shared/mcp/cut.ts'
+import { messagesOfSteps } from '../../../shared/steps.ts'
 import type { Answering } from '../../answer.ts'
 import type { Planner } from '../../plan/planner.ts'
 import { continuing } from '../../policies/failover/continuation.ts'
@@ -11,7 +19,7 @@ import { admitted } from '../admission.ts'
 import type { Hold, RequestMemory } from '../http/request-memory.ts'
 import { messagesOf, sizeOf } from './history.ts'
 import { interrupted, LiveAnswer } from './live-answer.ts'
-import { entriesFor } from './submission.ts'
+import { entriesFor, submission } from './submission.ts'
 
 const TITLE_CHARACTERS = 60
 
@@ -59,6 +67,21 @@ export class AnswerWriter {
     }
   }
 
+  /** Goes on with the answer that stopped for an approval. If it can't just now, the page offers Continue. */
+  async resume(caller: Caller, origin: string, conversationId: string, approvalId: string): Promise<void> {
+    try {
+      const info = this.#conversations.get(caller.user.id, conversationId)
+      const entries = this.entries(conversationId)
+      const last = entries.at(-1)
+      if (last?.role !== 'assistant' || awaitedBy(last) !== approvalId) return
+      const { model, mayGoTo } = last
+      const asked = submission.parse({ action: 'continue', position: entries.length - 1, model, mayGoTo })
+      await this.submit(caller, origin, asked, info)
+    } catch (error) {
+      logFault(toFault(error))
+    }
+  }
+
   async #start(
     caller: Caller,
     origin: string,
@@ -73,23 +96,30 @@ export class AnswerWriter {
     const stored = this.entries(id)
     const photos = new Map(asked.photos.map((url) => [newId('p_'), url]))
     const { question, answer } = entriesFor(asked, stored, [...photos.keys()])
-    const { name, vision } = this.#planner.listing(caller, model)
+    const { name, vision, runsTools } = this.#planner.listing(caller, model)
     if (photos.size && !vision) throw new Fault('bad_request', `${name} can't see images.`)
     // What a home-only model was told, or its tools returned, must not leave with a later question to another model.
     const turnsHomeOnly = asked.homeOnly || this.#planner.isHomeOnly(caller, model)
 
     const photoOf = (photo: string) => (vision ? (photos.get(photo) ?? conversations.photo(id, photo)) : undefined)
     const questions = question ? [question] : []
-    const chat = { model, messages: messagesOf([...stored.slice(0, position), ...questions], photoOf), params: {} }
+    const history = messagesOf([...stored.slice(0, position), ...questions], photoOf, runsTools)
+    const stepsTaken = runsTools ? answer.steps.filter(({ approvalId }) => !approvalId) : []
+    const chat = { model, messages: [...history, ...messagesOfSteps(stepsTaken, position)], params: {} }
     hold.growTo(sizeOf(chat.messages))
     let isStored = !isNew
     // The stored switch is read anew at each departure, so that any device can turn it on while the question waits.
     const consents = (provider: string) =>
       asked.mayGoTo.includes(provider) && !turnsHomeOnly && !(isStored && conversations.isHomeOnly(id))
-    const plan = this.#planner.chat(caller, chat, { api: 'web', stream: true, interactive: true, origin, consents })
-    const backend = this.#answer.chat(plan)
+    const { request: key, steps, report, text } = answer
+    const isCutOff = text && !steps.at(-1)?.approvalId
+    const resumed =
+      asked.action === 'continue' ? { steps, writes: report?.writes ?? [], hasText: !!text && !isCutOff } : undefined
+    const options = { api: 'web', stream: true, interactive: true, origin, consents }
+    const plan = this.#planner.chat(caller, chat, { ...options, sending: { key, conversationId: id, resumed } })
+    const backend = isCutOff ? continuing(this.#answer.chat(plan), text) : this.#answer.chat(plan)
     const stop = new AbortController()
-    const { events } = await admitted((answer.text ? continuing(backend, answer.text) : backend)(chat, stop.signal))
+    const { events } = await admitted(backend(chat, stop.signal))
 
     const added = [...questions, answer]
     try {

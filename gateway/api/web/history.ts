@@ -1,17 +1,29 @@
 import type { Answer, Entry } from '../../../shared/api/conversations.ts'
 import type { Message } from '../../../shared/chat.ts'
 import { imagePart, textPart } from '../../../shared/chat.ts'
+import { receiptLine } from '../../../shared/receipt.ts'
+import { messagesOfSteps } from '../../../shared/steps.ts'
 import { routeLabel } from '../../../shared/wording.ts'
 
 /** Older photos are named but not shown, which keeps a request within the body limit. */
 const PHOTOS_SHOWN = 8
 
-/** What the model is shown of a conversation. `photoOf` gives a data URL, or nothing if it is not to be shown. */
-export function messagesOf(entries: Entry[], photoOf: (id: string) => string | undefined): Message[] {
+/**
+ * What the model is shown of a conversation. `photoOf` gives a data URL, or nothing if it is not to be shown.
+ * A model without tools is not shown the steps, or it would imitate them.
+ */
+export function messagesOf(
+  entries: Entry[],
+  photoOf: (id: string) => string | undefined,
+  withSteps: boolean,
+): Message[] {
   const shown = entries.flatMap((entry) => (entry.role === 'user' ? entry.photos : [])).slice(-PHOTOS_SHOWN)
-  return entries.map((entry): Message => {
-    // Many templates want the roles to alternate, so an answer that failed still takes its turn.
-    if (entry.role === 'assistant') return { role: 'assistant', content: entry.text || '(no answer)' }
+  return entries.flatMap((entry, position): Message | Message[] => {
+    if (entry.role === 'assistant') {
+      const steps = withSteps ? messagesOfSteps(entry.steps, position) : []
+      // Many templates want the roles to alternate, so an answer that failed still takes its turn.
+      return [...steps, { role: 'assistant', content: entry.text || '(no answer)' }]
+    }
     const urls = entry.photos.map((id) => (shown.includes(id) ? photoOf(id) : undefined))
     const text = urls.includes(undefined) ? `[A photo that you can't see]\n${entry.text}` : entry.text
     const images = urls.flatMap((url) => (url ? [imagePart(url)] : []))
@@ -39,6 +51,8 @@ export function* markdownOf(
   for (const entry of entries) {
     const from = entry.role === 'user' ? 'You' : writerOf(entry)
     yield `\n## ${from}\n\n${entry.text}\n`
+    const receipt = entry.role === 'assistant' && receiptLine(entry.report ?? {})
+    if (receipt) yield `\n> ${receipt}\n`
     if (entry.role === 'user') for (const id of entry.photos) yield `\n![Photo](${photoOf(id)})\n`
   }
 }

@@ -1,4 +1,5 @@
 import { type Answer, type AnswerEvent, applied } from '../../../shared/api/conversations.ts'
+import { abridged } from '../../../shared/call-view.ts'
 import { type ChatEvent, carriesReport } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import { logFault } from '../../../shared/log.ts'
@@ -71,15 +72,15 @@ function after(earlier: Report, event: ChatEvent): ChatEvent {
 }
 
 const mustOutlastCrash = (event: ChatEvent) =>
-  event.type === 'status' &&
-  (event.status.state === 'approval' || (carriesReport(event.status) && !!event.status.reason))
+  event.type === 'status' && carriesReport(event.status) && Boolean(event.status.reason || event.status.writes?.length)
 
 function storable({ status, ...answer }: Answer): Answer {
   const share = Math.floor(STEP_CHARACTERS / 2 / (answer.steps.length || 1))
   const cut = (text: string) => (text.length > share ? `${startOf(text, share)}…` : text)
   const steps = answer.steps.map((step) => ({
     ...step,
-    arguments: cut(step.arguments),
+    // A call that waits is run from here.
+    arguments: step.approvalId ? step.arguments : abridged(step.arguments, share),
     result: step.result && cut(step.result),
   }))
   return { ...answer, steps }

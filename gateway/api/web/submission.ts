@@ -1,6 +1,7 @@
 // What a page may send, and what that does to a conversation's entries.
 import * as z from 'zod'
 import type { Answer, Entry, Question, Submission } from '../../../shared/api/conversations.ts'
+import { newId } from '../../../shared/chat.ts'
 import { Fault } from '../../../shared/faults.ts'
 
 const MAX_ENTRIES = 2000
@@ -24,11 +25,11 @@ export const submission: z.ZodType<Required<Submission>> = z
 
 /** The entries that take the place of all from the submission's position on: the answer, and any question before it. */
 export function entriesFor(
-  { action, position, model, text }: Required<Submission>,
+  { action, position, model, text, mayGoTo }: Required<Submission>,
   stored: Entry[],
   newPhotos: string[],
 ): { question?: Question; answer: Answer } {
-  const answer: Answer = { role: 'assistant', model, text: '', reasoning: '', steps: [] }
+  const answer: Answer = { role: 'assistant', model, text: '', reasoning: '', steps: [], request: newId(''), mayGoTo }
   const asking = (photos: string[]) => ({ question: { role: 'user', text, photos } satisfies Question, answer })
   const there = stored[position]
   if (position >= MAX_ENTRIES)
@@ -38,9 +39,11 @@ export function entriesFor(
   if (action === 'retry' && there?.role === 'assistant') {
     // A question that has left the house stays labelled so, whoever answers it this time.
     const { reason, sentTo } = there.report ?? {}
-    return { answer: reason ? { ...answer, report: { reason, sentTo } } : answer }
+    return {
+      answer: { ...answer, request: there.request ?? answer.request, ...(reason && { report: { reason, sentTo } }) },
+    }
   }
   if (action === 'continue' && there?.role === 'assistant' && position === stored.length - 1)
-    return { answer: { ...there, end: undefined, error: undefined } }
+    return { answer: { request: answer.request, ...there, mayGoTo, end: undefined, error: undefined } }
   throw new Fault('conflict', 'This conversation has changed on another device. Look at it again first.')
 }

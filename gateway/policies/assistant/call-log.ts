@@ -3,9 +3,14 @@ import { matches, type Offered } from './offer.ts'
 
 export interface Outcome {
   text: string
-  /** `refused` was stopped by the person or a rule, and `repeat` was not run because of an earlier run. */
-  state: 'ok' | 'failed' | 'unknown' | 'refused' | 'repeat'
+  /**
+   * `refused` was stopped by the person or a rule, `earlier` worked in an earlier try of the request,
+   * and `repeat` was not run because of a call in this answer.
+   */
+  state: 'ok' | 'earlier' | 'failed' | 'unknown' | 'refused' | 'repeat'
   changed?: boolean
+  /** Set if it stands for a run of an earlier try. */
+  runId?: number
 }
 
 interface LoggedCall extends Outcome {
@@ -17,26 +22,29 @@ interface LoggedCall extends Outcome {
 export class CallLog {
   readonly #lines: LoggedCall[] = []
   readonly #done?: DoneConfig
+  #lastRound = ''
 
   constructor(done?: DoneConfig) {
     this.#done = done
   }
 
   add(tool: Offered, text: string, outcome: Outcome): void {
-    if (outcome.state !== 'repeat') this.#lines.push({ tool, arguments: text, ...outcome })
+    const asOwn = outcome.state === 'earlier' && ({ state: 'ok', changed: true } as const)
+    if (outcome.state !== 'repeat') this.#lines.push({ tool, arguments: text, ...outcome, ...asOwn })
   }
 
-  /** Why this call is not to be run, if it isn't. A write that worked may change what others give. */
+  /** Returns whether the model only says its last several calls again, as small models do. */
+  beginRound(calls: { tool: Offered; text: string }[]): boolean {
+    const before = this.#lastRound
+    this.#lastRound = JSON.stringify(calls.map(({ tool, text }) => [tool.name, text]))
+    return calls.length > 1 && before === this.#lastRound && !this.#failedWrite()
+  }
+
+  /** Why this call is not to be run, if it isn't. A write that worked may have undone or outdated any call before it. */
   repeatOf(tool: Offered, text: string): Outcome | undefined {
     const lastWrite = this.#lines.findLastIndex((line) => isWrite(line) && line.state === 'ok')
-    // A step that is due again, such as a save after one more write, is no repeat.
-    const isDue = fits(this.#done?.steps[this.#stepsReached] ?? [], tool)
-    const own = this.#lines.filter(
-      (line, index) =>
-        line.tool === tool &&
-        (index > lastWrite ||
-          (isWrite(line) && line.state !== 'failed' && !(isDue && line.state === 'ok' && index < lastWrite))),
-    )
+    const isSettled = (line: LoggedCall) => isWrite(line) && (line.state === 'refused' || line.state === 'unknown')
+    const own = this.#lines.filter((line, index) => line.tool === tool && (index >= lastWrite || isSettled(line)))
     if (own.some((line) => line.arguments === text))
       return { state: 'repeat', text: 'Not run: you already made this very call, and its result is above.' }
     const [last, before] = own.toReversed()
@@ -51,15 +59,9 @@ export class CallLog {
     return this.#lines.some(({ state }) => state === 'refused')
   }
 
-  /** Writing tools that may or may not have had their effect. */
-  get uncertain(): string[] {
-    return [
-      ...new Set(this.#lines.filter((line) => isWrite(line) && line.state === 'unknown').map(({ tool }) => tool.name)),
-    ]
-  }
-
-  /** What is not done, in words for both the model and the person. */
+  /** What is not done, in words for both the model and the person. Nothing can be said while a write is in doubt. */
   get missing(): string | undefined {
+    if (this.#lines.some((line) => isWrite(line) && line.state === 'unknown')) return undefined
     return this.#missingStep() ?? this.#failedWrite()
   }
 

@@ -1,67 +1,67 @@
 import type { Tool } from '../../../shared/chat.ts'
-import { type ApprovalsConfig, type AssistantConfig, serverOf } from '../../../shared/config/tools.ts'
+import type { GatewayConfig } from '../../../shared/config/schema.ts'
+import { serverOf } from '../../../shared/config/tools.ts'
 import type { Backend } from '../../../shared/events.ts'
 import { Fault } from '../../../shared/faults.ts'
-import type { Approvals } from '../../state/approvals.ts'
-import type { Caller } from '../../state/people.ts'
-import type { ToolRuns } from '../../state/tool-runs.ts'
-import type { ToolServers } from '../../upstreams/tool-servers.ts'
+import type { Receipt } from '../../../shared/receipt.ts'
+import type { People } from '../../state/people.ts'
 import { AssistantLoop } from './loop.ts'
 import { type Offered, offer } from './offer.ts'
-import { ToolRunner } from './runner.ts'
+import type { AssistantPlan } from './plan.ts'
+import { withAssistantSettings, withDateAndName } from './prompt.ts'
+import { requestKeyOf } from './request-key.ts'
+import { type RunnerParts, ToolRunner } from './runner.ts'
 
-export interface AssistantPlan {
-  readonly caller: Caller
-  readonly name: string
-  /** Unset for a plain model. */
-  readonly assistant?: AssistantConfig
-  /** The gateway's address, for a link to an approval. */
-  readonly origin: string
-  /** The client can answer approvals while it waits. */
-  readonly interactive: boolean
-  /** The right that holds now. */
-  mayUseTools(server: string): boolean
-}
+type Grants = Pick<AssistantPlan, 'name' | 'assistant' | 'mayUseTools'>
+
+const serversOf = ({ assistant }: Grants) => [...new Set(assistant?.tools.map(serverOf))]
 
 /** Runs the tools of the config's assistants. */
 export class Assistants {
-  readonly #servers: ToolServers
-  readonly #approvals: Approvals
-  readonly #runs: ToolRuns
-  readonly #rules: ApprovalsConfig['rules']
+  readonly #parts: RunnerParts
+  readonly #people: Pick<People, 'all'>
+  readonly #config: Pick<GatewayConfig, 'approvals' | 'timeZone'>
 
-  constructor(servers: ToolServers, approvals: Approvals, runs: ToolRuns, rules: ApprovalsConfig['rules']) {
-    this.#servers = servers
-    this.#approvals = approvals
-    this.#runs = runs
-    this.#rules = rules
+  constructor(parts: RunnerParts, people: Pick<People, 'all'>, config: Pick<GatewayConfig, 'approvals' | 'timeZone'>) {
+    this.#parts = parts
+    this.#people = people
+    this.#config = config
   }
 
   /** Asks `model` in rounds, and runs its calls between them. A plain model's plan gets `model` as it is. */
   assisted(plan: AssistantPlan, model: Backend): Backend {
     const config = plan.assistant
     if (!config) return model
-    const toolsFor = (taken?: Tool[]) => this.toolsOf(plan, taken)
-    const runner = new ToolRunner(plan, config, this.#servers, this.#approvals, this.#runs)
-    return async function* (chat, signal) {
-      yield* new AssistantLoop(plan, config, runner, model, await toolsFor(chat.tools), signal).run(chat)
+    // Nobody sees an app's hidden task, such as a title, so nobody could be told what it changed.
+    if (plan.kind === 'background') return (chat, signal) => model(withAssistantSettings(chat, config, []), signal)
+    const self = this
+    return async function* (asked, signal) {
+      const offered = await self.toolsOf(plan, asked.tools)
+      const runner = new ToolRunner(plan, config, await requestKeyOf(plan, asked), self.#parts)
+      const ungranted = self.#ungranted(plan)
+      const settled = withAssistantSettings(asked, config, offered, ungranted)
+      const chat = withDateAndName(settled, plan.caller, self.#config.timeZone)
+      yield* new AssistantLoop({ plan, config, runner, model, offered, ungranted, signal }).run(chat)
     }
   }
 
   /** The tools that a caller gets from an assistant. `taken` are the caller's own. */
-  async toolsOf(
-    plan: Pick<AssistantPlan, 'name' | 'assistant' | 'mayUseTools'>,
-    taken: Tool[] = [],
-  ): Promise<Offered[]> {
-    const selectors = plan.assistant?.tools ?? []
-    const granted = [...new Set(selectors.map(serverOf))].filter((server) => plan.mayUseTools(server))
-    await this.#servers.ready(granted)
+  async toolsOf(plan: Grants, taken: Tool[] = []): Promise<Offered[]> {
+    const { servers } = this.#parts
+    const granted = serversOf(plan).filter((server) => plan.mayUseTools(server))
+    await servers.ready(granted)
     const found = granted.map((name) => {
-      const server = this.#servers.find(name)
+      const server = servers.find(name)
       // With its tools missing in silence, a model would make its answers up.
       if (server && (server.online || server.tools.length)) return server
       throw new Fault('tool_unavailable', `${plan.name} needs the tool server ${name}, which is not running.`)
     })
-    return offer(found, selectors, this.#rules, taken)
+    return offer(found, plan.assistant?.tools ?? [], this.#config.approvals.rules, taken)
+  }
+
+  #ungranted(plan: Grants): Receipt['ungranted'] {
+    const servers = serversOf(plan).filter((server) => !plan.mayUseTools(server))
+    if (!servers.length) return undefined
+    return { servers, owners: this.#people.all.filter(({ owner }) => owner).map(({ name }) => name) }
   }
 }

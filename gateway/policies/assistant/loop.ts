@@ -10,13 +10,17 @@ import {
   type Usage,
 } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
+import { mayHaveChanged, type Receipt, receiptLine } from '../../../shared/receipt.ts'
 import { EMPTY_REPORT, foldReport } from '../../../shared/report.ts'
 import type { Approval } from '../../state/approvals.ts'
 import { CallLog } from './call-log.ts'
+import { takeEarlierTries, takeSteps } from './earlier-work.ts'
 import type { Offered } from './offer.ts'
-import { awaitingApproval, OUT_OF_ROUNDS, sentBack, withApprovalReminder, withAssistantSettings } from './prompt.ts'
-import { runRound, type ServerCall } from './round.ts'
+import type { AssistantPlan } from './plan.ts'
+import { awaitingApproval, OUT_OF_ROUNDS, sentBack, withApprovalReminder } from './prompt.ts'
+import { type RoundContext, runRound, type ServerCall, serverCall } from './round.ts'
 import type { ToolRunner } from './runner.ts'
+import { WriteList } from './write-list.ts'
 
 /** What the model wrote in one round. */
 interface RoundOutput {
@@ -38,15 +42,22 @@ const NO_OUTPUT: RoundOutput = { text: '', held: false, calls: [], reason: 'stop
 /** After this many rounds that ran nothing new, the model has to answer in words. */
 const MAX_IDLE_ROUNDS = 2
 
+interface LoopParts {
+  plan: AssistantPlan
+  config: AssistantConfig
+  runner: ToolRunner
+  model: Backend
+  offered: Offered[]
+  ungranted: Receipt['ungranted']
+  signal: AbortSignal
+}
+
 /** One answer of an assistant, through all its rounds of tool calls. */
 export class AssistantLoop {
-  readonly #plan: { origin: string; interactive: boolean }
-  readonly #config: AssistantConfig
-  readonly #runner: ToolRunner
+  readonly #plan: AssistantPlan
   readonly #model: Backend
   readonly #offered: Offered[]
-  readonly #signal: AbortSignal
-  readonly #log: CallLog
+  readonly #context: RoundContext
   /** What the rounds so far have added to the conversation. */
   readonly #added: Message[] = []
   #report = EMPTY_REPORT
@@ -56,50 +67,59 @@ export class AssistantLoop {
   #roundsLeft: number
   #idleRounds = 0
   #sendBacksLeft: number
-  #hasWritten = false
+  #hasText: boolean
 
-  constructor(
-    plan: { origin: string; interactive: boolean },
-    config: AssistantConfig,
-    runner: ToolRunner,
-    model: Backend,
-    offered: Offered[],
-    signal: AbortSignal,
-  ) {
+  constructor({ plan, config, runner, model, offered, ungranted, signal }: LoopParts) {
+    const { resumed, conversationId } = plan.sending
+    const readOnly = offered.every(({ info }) => info.readOnly) || undefined
+    const writes = new WriteList({ readOnly, ungranted }, resumed?.writes)
+    // A stored answer need not wait: it ends, and is resumed when its person has decided.
+    const waits = plan.interactive && !conversationId
     this.#plan = plan
-    this.#config = config
-    this.#runner = runner
     this.#model = model
     this.#offered = offered
-    this.#signal = signal
-    this.#log = new CallLog(config.done)
+    this.#context = { runner, log: new CallLog(config.done), writes, waits, signal }
     this.#roundsLeft = config.maxRounds
     this.#sendBacksLeft = config.done ? 2 : 1
+    this.#hasText = resumed?.hasText ?? false
   }
 
   async *run(asked: Chat): AsyncGenerator<ChatEvent[]> {
-    const settled = withAssistantSettings(asked, this.#config, this.#offered)
+    const { runner, writes } = this.#context
+    runner.takeOverFrom(asked.messages)
+    const { events, waiting } = takeSteps(this.#context, this.#offered, this.#plan.sending.resumed?.steps ?? [])
+    const earlier = takeEarlierTries(this.#context, this.#offered)
+    this.#added.push(...earlier.messages)
+    yield [...events, ...earlier.events, ...writes.status]
     try {
-      yield* this.#rounds(withApprovalReminder(settled, this.#runner.unusedApprovals(), this.#offered))
+      const chat = waiting.length ? asked : withApprovalReminder(asked, runner.unusedApprovals(), this.#offered)
+      yield* this.#rounds(chat, waiting)
     } catch (error) {
-      // The person has to hear of it even if the machine that would have said so is the one that was lost.
-      if (!this.#doubts.length) throw error
+      // An app may show nothing but the error, and the person has to hear what was changed.
       const { code, message, details } = toFault(error)
-      throw code === 'unfinished' ? error : new Fault(code, [message, ...this.#doubts].join(' '), details)
+      if (this.#plan.interactive || !writes.receipt.writes.some(mayHaveChanged)) throw error
+      throw new Fault(code, `${message} ${receiptLine(writes.receipt)}`, details)
     }
   }
 
-  async *#rounds(opening: Chat): AsyncGenerator<ChatEvent[]> {
-    for (;;) {
+  /** `waiting` are calls that the model made before this answer was resumed. */
+  async *#rounds(opening: Chat, waiting: CallEvent[]): AsyncGenerator<ChatEvent[]> {
+    for (let given = waiting.length ? { ...NO_OUTPUT, calls: waiting } : undefined; ; given = undefined) {
       const chat = this.#nextChat(opening)
-      const output = yield* this.#ask(chat)
+      const output = given ?? (yield* this.#ask(chat))
       const step = this.#stepAfter(output, chat)
       if (step.name === 'finish') return yield this.#finish(chat, output, step.missing)
-      if (step.name === 'send_back') this.#sendBack(output, step.missing)
-      else {
-        const awaited = yield* this.#runTools(output, step.calls)
-        if (awaited) return yield this.#ending(chat, NO_OUTPUT, [awaitingApproval(awaited, this.#plan.origin)])
+      if (step.name === 'send_back') {
+        this.#sendBack(output, step.missing)
+        continue
       }
+      const awaited = yield* this.#runTools(output, step.calls)
+      const forClient = output.calls.filter((call) => !step.calls.some((each) => each.call === call))
+      if (!awaited && !forClient.length) continue
+      const { origin, sending } = this.#plan
+      const notices = awaited && !sending.conversationId ? [awaitingApproval(awaited, origin)] : []
+      const reason = forClient.length ? 'tool_calls' : 'stop'
+      return yield this.#ending(chat, { ...NO_OUTPUT, calls: forClient, reason }, notices)
     }
   }
 
@@ -115,9 +135,9 @@ export class AssistantLoop {
   }
 
   async *#ask(chat: Chat): AsyncGenerator<ChatEvent[], RoundOutput> {
-    const output = { text: '', held: this.#log.missing !== undefined, calls: [] as CallEvent[] }
+    const output = { text: '', held: this.#context.log.missing !== undefined, calls: [] as CallEvent[] }
     let reason: FinishReason | undefined
-    for await (const batch of this.#model(chat, this.#signal)) {
+    for await (const batch of this.#model(chat, this.#context.signal)) {
       const shown: ChatEvent[] = []
       for (const event of batch) {
         if (event.type === 'call') output.calls.push(event)
@@ -137,22 +157,22 @@ export class AssistantLoop {
   }
 
   #stepAfter(output: RoundOutput, { toolChoice }: Chat): Step {
+    const { log } = this.#context
     const calls = output.calls.flatMap((call) => {
       const tool = this.#offered.find(({ name }) => name === call.name)
-      return tool ? [{ call, tool }] : []
+      return tool ? serverCall(call, tool) : []
     })
     if (calls.length && this.#roundsLeft) return { name: 'run_tools', calls }
     // Calls that are left are for the client's own tools, and the work goes on there.
-    const missing = output.calls.length ? undefined : this.#log.missing
+    const missing = output.calls.length ? undefined : log.missing
     const mayCall = this.#roundsLeft > 0 && this.#offered.length > 0 && toolChoice !== 'none'
-    const mayRedo = mayCall && this.#sendBacksLeft > 0 && !this.#log.wasRefused && !this.#log.uncertain.length
+    const mayRedo = mayCall && this.#sendBacksLeft > 0 && !log.wasRefused
     return missing && mayRedo ? { name: 'send_back', missing } : { name: 'finish', missing }
   }
 
   /** Returns the approval that the answer has to stop for, if there is one. */
   async *#runTools({ text }: RoundOutput, calls: ServerCall[]): AsyncGenerator<ChatEvent[], Approval | undefined> {
-    const context = { runner: this.#runner, log: this.#log, interactive: this.#plan.interactive, signal: this.#signal }
-    const round = yield* runRound(calls, context)
+    const round = yield* runRound(calls, this.#context)
     if (round.awaited) return round.awaited
     const made = calls.map(({ call }) => toolCall(call.id, call.name, call.arguments))
     this.#added.push({ role: 'assistant', content: text, tool_calls: made }, ...round.results)
@@ -170,20 +190,19 @@ export class AssistantLoop {
   }
 
   #finish(chat: Chat, output: RoundOutput, missing?: string): ChatEvent[] {
-    const ending = this.#ending(chat, output, [...this.#doubts, ...(missing ? [`This is not done: ${missing}.`] : [])])
-    if (!output.calls.length) this.#runner.answered()
+    const { runner, writes } = this.#context
+    const made = writes.receipt.writes
+    // JSON has no place for a receipt, and must not pass for success.
+    if (chat.format && made.some(({ outcome }) => outcome === 'unknown'))
+      throw new Fault('unfinished', 'The outcome of a write is not known.')
+    const ending = this.#ending(chat, output, missing ? [`The task is not finished: ${missing}.`] : [])
+    if (!output.calls.length && made.some(mayHaveChanged)) runner.answered()
     return ending
   }
 
-  get #doubts(): string[] {
-    return this.#log.uncertain.map(
-      (tool) => `It is not known whether ${tool} took effect. Please check before you ask again.`,
-    )
-  }
-
   #paragraph(text: string): ChatEvent {
-    const gap = this.#hasWritten ? '\n\n' : ''
-    this.#hasWritten = true
+    const gap = this.#hasText ? '\n\n' : ''
+    this.#hasText = true
     return { type: 'text', text: gap + text }
   }
 

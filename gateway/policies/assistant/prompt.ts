@@ -1,11 +1,22 @@
-import { type Chat, type Message, ownMessage, textOf } from '../../../shared/chat.ts'
+import { type Chat, isFromPerson, type Message, ownMessage, textOf, textPart } from '../../../shared/chat.ts'
 import type { AssistantConfig } from '../../../shared/config/tools.ts'
+import type { Receipt } from '../../../shared/receipt.ts'
 import type { Approval } from '../../state/approvals.ts'
+import type { Caller } from '../../state/people.ts'
 import { asTool, type Offered } from './offer.ts'
 
 /** The caller's chat with the assistant's prompt, tools and settings. What the caller set itself stays. */
-export function withAssistantSettings(chat: Chat, config: AssistantConfig, offered: Offered[]): Chat {
-  const { system, temperature, topP, maxTokens, think, params } = config
+export function withAssistantSettings(
+  chat: Chat,
+  config: AssistantConfig,
+  offered: Offered[],
+  ungranted?: Receipt['ungranted'],
+): Chat {
+  const { temperature, topP, maxTokens, think, params } = config
+  const lacking =
+    ungranted &&
+    `This user may not use your tools from ${ungranted.servers.join(', ')}, so you can neither read nor change anything there. If that is needed, say so, and that ${ungranted.owners.join(' or ') || 'the owner'} can allow it.`
+  const system = [config.system, lacking].filter(Boolean).join('\n\n')
   const [first, ...rest] = chat.messages
   const own = first?.role === 'system' ? [textOf(first)] : []
   const opening: Message = { role: 'system', content: [system, ...own].join('\n\n') }
@@ -20,16 +31,33 @@ export function withAssistantSettings(chat: Chat, config: AssistantConfig, offer
   }
 }
 
+/** It goes with the first question: then the system prompt and tools are the same for everybody, and stay cached. */
+export function withDateAndName(chat: Chat, { user, identity }: Caller, timeZone?: string): Chat {
+  const options = { weekday: 'long', year: 'numeric', month: 'long', day: 'numeric', timeZone } as const
+  // The gateway doesn't know the name of an end user behind a trusted key.
+  const name = identity === user.id ? ` The user's name is ${user.name}.` : ''
+  const note = `[Today is ${new Date().toLocaleDateString('en-GB', options)}.${name}]\n\n`
+  return withNote(chat, chat.messages.findIndex(isFromPerson), note, 'before')
+}
+
+function withNote(chat: Chat, index: number, note: string, side: 'before' | 'after'): Chat {
+  const message = chat.messages[index]
+  if (!message) return chat
+  const inOrder = <T>(own: T[], added: T) => (side === 'before' ? [added, ...own] : [...own, added])
+  const own = message.content ?? ''
+  const content = typeof own === 'string' ? inOrder([own], note).join('') : inOrder(own, textPart(note))
+  return { ...chat, messages: chat.messages.with(index, { ...message, content }) }
+}
+
 /** An approval matches only the same arguments, which a model that is asked again would rarely hit upon. */
 export function withApprovalReminder(chat: Chat, approved: Approval[], offered: Offered[]): Chat {
   const calls = approved.flatMap((approval) => {
     const tool = offered.find(({ server, info }) => server.name === approval.server && info.name === approval.tool)
     return tool ? [`${tool.name} ${approval.arguments}`] : []
   })
-  const last = chat.messages.at(-1)
-  if (!calls.length || last?.role !== 'user' || typeof last.content !== 'string') return chat
-  const reminder = `(I have approved this call. If it belongs to this request, make it now, exactly so:\n${calls.join('\n')})`
-  return { ...chat, messages: chat.messages.with(-1, { ...last, content: `${last.content}\n\n${reminder}` }) }
+  if (!calls.length) return chat
+  const reminder = `\n\n(I have approved this call. If it belongs to this request, make it now, exactly so:\n${calls.join('\n')})`
+  return withNote(chat, chat.messages.findLastIndex(isFromPerson), reminder, 'after')
 }
 
 export const OUT_OF_ROUNDS = ownMessage(

@@ -5,15 +5,16 @@ import type { Approval } from '../../state/approvals.ts'
 import type { CallLog, Outcome } from './call-log.ts'
 import type { Offered } from './offer.ts'
 import type { ToolRunner } from './runner.ts'
+import { WRITE_OUTCOMES, type WriteList } from './write-list.ts'
 
-/** How long a client with an approval screen is kept waiting for its person. */
-const APPROVAL_WAIT_MS = 10 * 60_000
 const MAX_CALLS = 16
 
 export interface RoundContext {
   runner: ToolRunner
   log: CallLog
-  interactive: boolean
+  writes: WriteList
+  /** The client stays connected while its person decides. */
+  waits: boolean
   signal: AbortSignal
 }
 
@@ -27,8 +28,14 @@ export interface RoundResult {
   idle: boolean
 }
 
-/** A call of one of the assistant's own tools. */
-export type ServerCall = { call: CallEvent; tool: Offered }
+/** A call of one of the assistant's own tools. `text` is its arguments as canonical JSON. */
+export type ServerCall = { call: CallEvent; tool: Offered; text: string }
+
+export const serverCall = (call: CallEvent, tool: Offered): ServerCall => ({
+  call,
+  tool,
+  text: canonical(parseExact(call.arguments)),
+})
 
 const needsNoConsent = ({ tool }: ServerCall) => tool.info.readOnly && tool.rule === 'allow'
 
@@ -43,8 +50,12 @@ function groupsOf(calls: ServerCall[]): ServerCall[][] {
   return groups
 }
 
-const toolStatus = ({ call }: ServerCall, outcome?: Outcome): ChatEvent => {
-  const result = outcome && { result: outcome.text, failed: outcome.state !== 'ok' }
+export function toolStatus({ call, tool }: Omit<ServerCall, 'text'>, outcome?: Outcome): ChatEvent {
+  const result = outcome && {
+    result: outcome.text,
+    failed: outcome.state !== 'ok' && outcome.state !== 'earlier',
+    outcome: tool.info.readOnly ? undefined : WRITE_OUTCOMES[outcome.state],
+  }
   return {
     type: 'status',
     status: { state: 'tool', id: call.id, tool: call.name, arguments: call.arguments, ...result },
@@ -53,32 +64,59 @@ const toolStatus = ({ call }: ServerCall, outcome?: Outcome): ChatEvent => {
 
 /** Runs the calls of one reply, in their order. */
 export async function* runRound(calls: ServerCall[], context: RoundContext): AsyncGenerator<ChatEvent[], RoundResult> {
-  const { runner, log, interactive, signal } = context
+  const { runner, log, writes, waits, signal } = context
   const round: RoundResult = { results: [], waitedMs: 0, idle: true }
-  const argumentsOf = ({ call }: ServerCall) => canonical(parseExact(call.arguments))
-  const run = async (each: ServerCall, group: ServerCall[]): Promise<Outcome | Approval> => {
-    const text = argumentsOf(each)
+  const isSameRound = log.beginRound(calls)
+
+  function repeatOf(each: ServerCall, group: ServerCall[]): Outcome | undefined {
     if (calls.indexOf(each) >= MAX_CALLS)
       return { state: 'repeat', text: `Not run: at most ${MAX_CALLS} calls run at a time.` }
-    if (group.find((other) => other.tool === each.tool && argumentsOf(other) === text) !== each)
+    if (isSameRound || group.find(({ tool, text }) => tool === each.tool && text === each.text) !== each)
       return { state: 'repeat', text: 'Not run: it is the same as a call above.' }
-    return log.repeatOf(each.tool, text) ?? runner.run(each.tool, text, signal)
+    return log.repeatOf(each.tool, each.text)
+  }
+
+  /** A write is told as unknown before it starts, so that no stop or crash can hide it. */
+  async function* write(each: ServerCall): AsyncGenerator<ChatEvent[], Outcome | Approval> {
+    writes.note(each, each.call, 'unknown')
+    yield writes.status
+    let outcome: Outcome | Approval | undefined
+    try {
+      outcome = await runner.run(each.tool, each.text, signal)
+      return outcome
+    } finally {
+      // The runner throws only before a call starts. An earlier run has one entry, however often it is met.
+      writes.note(each, each.call)
+      if (outcome && 'id' in outcome) writes.note(each, each.call, 'waiting')
+      else if (outcome) writes.note(outcome.runId ?? each, each.call, WRITE_OUTCOMES[outcome.state])
+      yield writes.status
+    }
+  }
+
+  async function* runAlone(each: ServerCall): AsyncGenerator<ChatEvent[], Outcome | Approval> {
+    return each.tool.info.readOnly ? await runner.run(each.tool, each.text, signal) : yield* write(each)
+  }
+
+  async function* withConsent(each: ServerCall): AsyncGenerator<ChatEvent[], Outcome | Approval> {
+    const outcome = yield* runAlone(each)
+    if (!('id' in outcome)) return outcome
+    yield statusBatch({ state: 'approval', id: outcome.id, tool: each.call.name, arguments: outcome.arguments })
+    if (!waits) return outcome
+    const started = performance.now()
+    await runner.untilDecided(outcome, signal)
+    round.waitedMs += performance.now() - started
+    return yield* runAlone(each)
   }
 
   for (const group of groupsOf(calls)) {
     yield group.map((each) => toolStatus(each))
-    const outcomes = await Promise.all(group.map((each) => run(each, group)))
+    const read = (each: ServerCall) =>
+      repeatOf(each, group) ?? (needsNoConsent(each) ? runner.run(each.tool, each.text, signal) : undefined)
+    const outcomes = await Promise.all(group.map(read))
     for (const [index, each] of group.entries()) {
-      let outcome = outcomes[index] as Outcome | Approval
-      if ('id' in outcome) {
-        yield statusBatch({ state: 'approval', id: outcome.id, tool: each.call.name, arguments: outcome.arguments })
-        const started = performance.now()
-        if (interactive) await runner.untilDecided(outcome, APPROVAL_WAIT_MS, signal)
-        round.waitedMs += performance.now() - started
-        if (interactive) outcome = await run(each, group)
-      }
+      const outcome = outcomes[index] ?? (yield* withConsent(each))
       if ('id' in outcome) return { ...round, awaited: outcome }
-      log.add(each.tool, argumentsOf(each), outcome)
+      log.add(each.tool, each.text, outcome)
       round.idle &&= outcome.state === 'repeat'
       const isError = outcome.state === 'failed' || outcome.state === 'unknown'
       round.results.push({
@@ -88,6 +126,7 @@ export async function* runRound(calls: ServerCall[], context: RoundContext): Asy
       })
       yield [toolStatus(each, outcome)]
     }
+    signal.throwIfAborted()
   }
   return round
 }

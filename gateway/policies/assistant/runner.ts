@@ -1,102 +1,129 @@
+import { type Message, textOf } from '../../../shared/chat.ts'
 import type { AssistantConfig } from '../../../shared/config/tools.ts'
 import { toFault } from '../../../shared/faults.ts'
-import { startOf } from '../../../shared/mcp/cut.ts'
 import { hashSecret } from '../../../shared/secrets.ts'
+import { UNKNOWN_RESULT } from '../../../shared/steps.ts'
 import type { Approval, Approvals, Asked } from '../../state/approvals.ts'
-import type { Caller } from '../../state/people.ts'
 import { tryWrite } from '../../state/store/write-behind.ts'
 import type { ToolRun, ToolRuns } from '../../state/tool-runs.ts'
 import type { ToolServers } from '../../upstreams/tool-servers.ts'
 import type { Outcome } from './call-log.ts'
 import type { Offered } from './offer.ts'
+import type { AssistantPlan } from './plan.ts'
 
-interface RunnerPlan {
-  readonly caller: Caller
-  /** The assistant's. */
-  readonly name: string
-  mayUseTools(server: string): boolean
+export interface RunnerParts {
+  servers: ToolServers
+  approvals: Approvals
+  runs: ToolRuns
 }
 
-const AUDITED_CHARACTERS = 2000
 /** An approval has to fit a row, and be read by a person. */
 const MAX_ARGUMENT_CHARACTERS = 400_000
-const UNKNOWN = 'It is not known whether this call took effect. Do not repeat it; tell the user to check.'
+export const NO_LONGER_GRANTED = 'Not run: the user may no longer use this tool.'
+
+/** What an earlier try of the request is known to have come to. */
+export const outcomeOfEarlier = ({ id, outcome }: ToolRun): Outcome =>
+  outcome === 'ok'
+    ? { state: 'earlier', text: 'This very call has already been run, with success. Do not repeat it.', runId: id }
+    : { state: 'unknown', text: UNKNOWN_RESULT, runId: id }
 
 /** Runs one answer's calls: each with consent, at most once, and into the audit log. */
 export class ToolRunner {
-  readonly #plan: RunnerPlan
+  readonly #plan: AssistantPlan
   readonly #config: AssistantConfig
-  readonly #servers: ToolServers
-  readonly #approvals: Approvals
-  readonly #runs: ToolRuns
+  readonly #request: string
+  readonly #parts: RunnerParts
   readonly #startedAt = Date.now()
-  /** Within one answer, the call log decides what may run again. */
+  /** Runs that this answer has made, or has taken for its own. Among those, the call log decides what may run again. */
   readonly #ownRuns = new Set<number>()
 
-  constructor(plan: RunnerPlan, config: AssistantConfig, servers: ToolServers, approvals: Approvals, runs: ToolRuns) {
+  /** `request` is the same for every try of one request. */
+  constructor(plan: AssistantPlan, config: AssistantConfig, request: string, parts: RunnerParts) {
     this.#plan = plan
     this.#config = config
-    this.#servers = servers
-    this.#approvals = approvals
-    this.#runs = runs
+    this.#request = request
+    this.#parts = parts
+    if (plan.sending.resumed) for (const { id } of this.earlierRuns()) this.#ownRuns.add(id)
   }
 
-  /** Calls that the person has allowed once, and that have not run yet. */
+  /** A conversation that shows a decided approval goes on with the request that the approval stopped. */
+  takeOverFrom(history: Message[]): void {
+    const { approvals, runs } = this.#parts
+    for (const approval of this.#approvals(['once', 'deny'])) {
+      const isShown = (message: Message) => message.role !== 'user' && textOf(message).includes(approval.id)
+      if (!approval.request || approval.request === this.#request || !history.some(isShown)) continue
+      runs.handOver(approval.request, this.#request)
+      if (approval.state === 'once') approvals.handOver(approval, this.#request)
+      else approvals.useUp(approval)
+    }
+  }
+
+  /** Calls of this request that the person has allowed once, and that have not run yet. */
   unusedApprovals(): Approval[] {
-    const { caller, name } = this.#plan
-    return this.#approvals.of(caller).filter(({ state, assistant }) => state === 'once' && assistant === name)
+    return this.#approvals(['once']).filter(({ request }) => request === this.#request)
   }
 
-  untilDecided(approval: Approval, limitMs: number, signal: AbortSignal): Promise<void> {
-    return this.#approvals.untilDecided(approval, limitMs, signal)
+  /** The writes of this request's other tries that may have had their effect. */
+  earlierRuns(): ToolRun[] {
+    const isKeyed = this.#plan.sending.key !== undefined
+    const all = this.#parts.runs.unanswered(this.#request, this.#startedAt, isKeyed)
+    return all.filter(({ id }) => !this.#ownRuns.has(id))
   }
 
-  /** The person has a whole answer, so the same call again is a new one. */
+  untilDecided(approval: Approval, signal: AbortSignal): Promise<void> {
+    return this.#parts.approvals.untilDecided(approval, signal)
+  }
+
+  /** Once a whole answer has arrived, the same words are a new request. The same key never is. */
   answered(): void {
-    this.#runs.close(this.#plan.caller.identity, this.#plan.name)
+    const { key, onDelivered } = this.#plan.sending
+    if (key === undefined) onDelivered?.(() => this.#parts.runs.close(this.#request))
   }
 
   /** Returns the approval that it waits for, if it can't run yet. `text` is canonical JSON. */
   async run(tool: Offered, text: string, signal: AbortSignal): Promise<Outcome | Approval> {
-    const [approvals, runs] = [this.#approvals, this.#runs]
-    const { caller, name: assistant } = this.#plan
-    const asked: Asked = { assistant, server: tool.server.name, tool: tool.info.name, arguments: text }
-    const fingerprint = tool.info.readOnly ? null : await hashSecret(JSON.stringify([caller.identity, asked]))
+    const { approvals, runs } = this.#parts
+    const { caller, name: assistant, sending } = this.#plan
+    const { readOnly } = tool.info
+    const call = { assistant, server: tool.server.name, tool: tool.info.name, arguments: text }
+    const asked: Asked = { ...call, request: this.#request, conversationId: sending.conversationId ?? null }
+    const fingerprint = readOnly ? null : await hashSecret(JSON.stringify(call))
     // Nothing is awaited from here until the run is stored, so two requests can't both get through.
     signal.throwIfAborted()
-    if (!this.#plan.mayUseTools(asked.server))
-      return { state: 'refused', text: 'Not run: the user may no longer use this tool.' }
-    const earlier = fingerprint && runs.earlier(fingerprint, this.#startedAt).find(({ id }) => !this.#ownRuns.has(id))
-    if (earlier)
-      return earlier.outcome === 'ok'
-        ? { state: 'ok', text: 'This very call has already been run, with success, so it was not run again.' }
-        : { state: 'unknown', text: UNKNOWN }
+    const earlier = fingerprint && this.earlierRuns().find((run) => run.fingerprint === fingerprint)
+    if (earlier) {
+      this.#ownRuns.add(earlier.id)
+      return outcomeOfEarlier(earlier)
+    }
+    if (!this.#plan.mayUseTools(call.server)) {
+      runs.refuse(caller, { ...call, arguments: fingerprint && text })
+      return { state: 'refused', text: NO_LONGER_GRANTED }
+    }
     if (text.length > MAX_ARGUMENT_CHARACTERS)
       return { state: 'failed', text: `The arguments are longer than ${MAX_ARGUMENT_CHARACTERS} characters.` }
 
-    const approval = tool.rule === 'ask' ? (approvals.find(caller, asked) ?? approvals.ask(caller, asked)) : undefined
+    const approval = tool.rule === 'ask' ? approvals.about(caller, asked) : undefined
     if (approval?.state === 'pending') return approval
     if (approval?.state === 'deny') {
       approvals.useUp(approval)
       return { state: 'refused', text: 'Not run: the user declined this call. Do not try it again.' }
     }
     const once = approval?.state === 'once' ? approval : undefined
-    const run = {
-      ...asked,
-      identity: caller.identity,
-      person: caller.user.name,
-      arguments: fingerprint && startOf(text, AUDITED_CHARACTERS),
-      fingerprint,
-      consent: approval?.state ?? (tool.info.readOnly ? 'read_only' : 'rule'),
-      outcome: 'unknown',
-    } as const
-    const id = runs.begin(run, () => once && approvals.useUp(once))
+    const consent = approval?.state ?? (readOnly ? 'read_only' : 'rule')
+    const write = fingerprint ? { arguments: text, fingerprint, request: this.#request } : { arguments: null }
+    const id = runs.begin(caller, { ...call, ...write, consent }, () => once && approvals.useUp(once))
     this.#ownRuns.add(id)
     const started = performance.now()
     const outcome = await this.#call(tool, text, signal, once)
     runs.end(id, outcome.state, Math.round(performance.now() - started))
-    signal.throwIfAborted()
     return outcome
+  }
+
+  #approvals(states: Approval['state'][]): Approval[] {
+    const { caller, name } = this.#plan
+    return this.#parts.approvals
+      .of(caller)
+      .filter(({ state, assistant }) => states.includes(state) && assistant === name)
   }
 
   async #call(
@@ -104,17 +131,18 @@ export class ToolRunner {
     text: string,
     signal: AbortSignal,
     once?: Approval,
-  ): Promise<Outcome & { state: ToolRun['outcome'] }> {
+  ): Promise<Outcome & { state: 'ok' | 'failed' | 'unknown' }> {
     const { maxResultChars: maxChars, done } = this.#config
     const request = {
       server: server.name,
       tool: info.name,
       arguments: text,
+      person: this.#plan.caller.identity,
       maxChars,
       watch: info.readOnly ? undefined : done?.changed,
     }
     try {
-      const { text, failed, changed } = await this.#servers.call(server, request, signal)
+      const { text, failed, changed } = await this.#parts.servers.call(server, request, signal)
       return {
         state: failed ? 'failed' : 'ok',
         text: text || (failed ? 'The tool gave no reason.' : '(no output)'),
@@ -123,11 +151,11 @@ export class ToolRunner {
     } catch (error) {
       const { code, message } = toFault(error)
       const neverStarted = code === 'tool_unavailable'
-      if (neverStarted && once) tryWrite(() => this.#approvals.giveBack(once))
+      if (neverStarted && once) tryWrite(() => this.#parts.approvals.giveBack(once))
       const cause = code === 'host_offline' ? 'The machine that runs this tool went offline.' : message
       return neverStarted || info.readOnly
         ? { state: 'failed', text: cause }
-        : { state: 'unknown', text: `${cause} ${UNKNOWN}` }
+        : { state: 'unknown', text: `${cause} ${UNKNOWN_RESULT}` }
     }
   }
 }

@@ -51,6 +51,10 @@ export class NodeConnection implements Connection {
     else this.#outgoing.on('close', listener)
   }
 
+  onDelivered(listener: () => void): void {
+    if (!this.#outgoing.destroyed) this.#outgoing.on('finish', listener)
+  }
+
   stream(headers: Record<string, string>): Sink {
     const outgoing = this.#outgoing
     this.#early = { text: '', ended: false }

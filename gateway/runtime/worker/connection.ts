@@ -4,6 +4,8 @@ import type { Connection, Sink } from '../../api/http/connection.ts'
 
 const BUFFER_BYTES = 64 * 1024
 const DISCARD_MS = 3000
+/** Enough for a reset to come back from a caller that has left. */
+const RESET_WAIT_MS = 300
 const encoder = new TextEncoder()
 
 /** Moves a request's bytes through web streams. */
@@ -12,6 +14,7 @@ export class WorkerConnection implements Connection {
   #listeners?: (() => void)[] = []
   #streaming = false
   #reading?: Promise<void>
+  #onDelivered?: () => void
 
   constructor(request: Request) {
     this.#request = request
@@ -55,6 +58,10 @@ export class WorkerConnection implements Connection {
     else listener()
   }
 
+  onDelivered(listener: () => void): void {
+    this.#onDelivered = listener
+  }
+
   stream(headers: Record<string, string>): Sink {
     this.#streaming = true
     const { readable, writable } = new IdentityTransformStream()
@@ -72,7 +79,10 @@ export class WorkerConnection implements Connection {
         }, this.#close)
         return unwritten > BUFFER_BYTES ? Promise.race([written, closed]) : undefined
       },
-      end: () => void writer.close().then(this.#close, this.#close),
+      end: () => {
+        if (this.#listeners) this.#onDelivered?.()
+        writer.close().then(this.#close, this.#close)
+      },
       destroy: () => {
         writer.abort().catch(() => {})
         this.#close()
@@ -80,9 +90,25 @@ export class WorkerConnection implements Connection {
     }
   }
 
-  /** The app has returned its response. */
-  responded(): void {
-    if (!this.#streaming) this.#close()
+  /** Takes the app's response, and returns the one to send. */
+  responded(response: Response): Response {
+    if (this.#streaming) return response
+    if (this.#onDelivered && response.ok) return this.#confirming(response)
+    this.#close()
+    return response
+  }
+
+  /** workerd notices that a caller has left only at a later write, so JSON is followed by white space. */
+  #confirming(response: Response): Response {
+    const sink = this.stream(Object.fromEntries(response.headers))
+    void response.text().then(async (text) => {
+      for (const piece of [text, '\n', '\n']) {
+        await sink.write(piece)
+        await scheduler.wait(RESET_WAIT_MS / 3)
+      }
+      sink.end()
+    })
+    return sink.response
   }
 
   readonly #close = () => {

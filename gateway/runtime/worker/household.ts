@@ -62,9 +62,9 @@ export class Household extends DurableObject<Env> {
   override async fetch(request: Request): Promise<Response> {
     const connection = new WorkerConnection(request)
     const response = await this.#respond(request, connection).catch((error) => faultFor(request, error))
-    connection.responded()
+    const sent = connection.responded(response)
     if (response.status >= 400) await connection.discardRest()
-    return response
+    return sent
   }
 
   async #respond(request: Request, connection: WorkerConnection): Promise<Response> {

@@ -1,10 +1,11 @@
-import { sql } from 'drizzle-orm'
+import { eq, sql } from 'drizzle-orm'
 import { type Counts, fromCell, type Page } from '../../../shared/api/backup.ts'
 import { BackupReader, tooNewBackup, unusableBackup } from '../../../shared/backup-reader.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { Database } from '../store/database.ts'
 import departuresFromLog from '../store/migrations/0002_departures_from_log.sql'
 import type { StorageRoom } from '../store/room.ts'
+import { approvals } from '../store/tables/tools.ts'
 import { columnList, execute, listTables } from './tables.ts'
 
 /** Replaces all data with the backup's, or throws and changes nothing. Tables in `skip` end up empty. */
@@ -33,6 +34,8 @@ function replaceAll(db: Database, room: StorageRoom, texts: Iterable<string>, sk
   // Left to the commit, a broken reference would reset a Durable Object.
   const [broken] = db.values<[string, number, string]>(sql`PRAGMA foreign_key_check`)
   if (broken) throw unusableBackup(`Rows of ${broken[0]} refer to missing rows of ${broken[2]}.`)
+  // It may have been used since the backup was made, so the person is asked again.
+  db.update(approvals).set({ state: 'pending' }).where(eq(approvals.state, 'once')).run()
   // A backup of version 0.1.0 has only its request log to say what left the house.
   if (![...Object.keys(counts), ...skip].includes('departures')) execute(db, sql.raw(departuresFromLog))
   return Object.fromEntries(Object.entries(counts).filter(([table, rows]) => rows && !skip.includes(table)))

@@ -6,6 +6,8 @@ import { MinuteWindow } from './window.ts'
 
 export const personOf = (identity: string) => identity.split('/', 1)[0] ?? ''
 
+export const endUserOf = (identity: string): string | undefined => identity.split('/')[1]
+
 /** A bounded resource. Its last tenth is kept for those who hold little, so that heavy users can't shut them out. */
 export class Pool {
   readonly #size: number

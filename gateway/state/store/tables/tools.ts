@@ -13,6 +13,10 @@ export const approvals = sqliteTable('approvals', {
   state: text({ enum: ['pending', 'once', 'always', 'deny'] }).notNull(),
   /** Null once it is `always`. */
   expiresAt: integer(),
+  /** The key of the request that asked for it. */
+  request: text(),
+  /** The web conversation whose answer waits for it. */
+  conversationId: text(),
 })
 
 /** The audit log. It outlives the people in it. */
@@ -26,15 +30,17 @@ export const toolRuns = sqliteTable(
     assistant: text().notNull(),
     server: text().notNull(),
     tool: text().notNull(),
-    /** The start of a writing call's arguments. A reading call's would give away the prompt. */
+    /** A writing call's arguments, abridged. A reading call's would give away the prompt. */
     arguments: text(),
     /** A hash of a writing call, by which its repeat is known. */
     fingerprint: text(),
-    consent: text({ enum: ['read_only', 'rule', 'once', 'always'] }).notNull(),
-    outcome: text({ enum: ['unknown', 'ok', 'failed'] }).notNull(),
+    consent: text({ enum: ['read_only', 'rule', 'once', 'always', 'denied'] }).notNull(),
+    outcome: text({ enum: ['unknown', 'ok', 'failed', 'not_run'] }).notNull(),
     ms: integer(),
-    /** When the person next got a whole answer. Until then, the same call is a retry of this one. */
+    /** The key of the request that a writing call was for. */
+    request: text(),
+    /** When that request's answer arrived. Until then, the same request is a retry. */
     closedAt: integer(),
   },
-  (table) => [index('tool_runs_at').on(table.at)],
+  (table) => [index('tool_runs_at').on(table.at), index('tool_runs_request').on(table.request)],
 )

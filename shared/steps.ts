@@ -1,0 +1,28 @@
+import { type Message, toolCall } from './chat.ts'
+import type { WriteOutcome } from './receipt.ts'
+
+/** One call that an assistant made. It has no `result` while it runs or waits, or if its answer broke off. */
+export interface Step {
+  id: string
+  tool: string
+  arguments: string
+  result?: string
+  failed?: boolean
+  /** Of a write that has a result. */
+  outcome?: WriteOutcome
+  /** Set while it waits for the person. */
+  approvalId?: string
+}
+
+export const UNKNOWN_RESULT = 'It is not known whether this call took effect. Do not repeat it; tell the user to check.'
+
+/** Steps as a model is shown them. `place` keeps their ids apart from those of other answers. */
+export const messagesOfSteps = (steps: Step[], place: string | number): Message[] =>
+  steps.flatMap(({ tool, arguments: text, result, approvalId }, index): Message[] => {
+    const id = `call_${place}_${index}`
+    const content = result ?? (approvalId ? `Not run: it awaited the approval ${approvalId}.` : UNKNOWN_RESULT)
+    return [
+      { role: 'assistant', content: '', tool_calls: [toolCall(id, tool, text)] },
+      { role: 'tool', tool_call_id: id, content },
+    ]
+  })
