@@ -94,7 +94,7 @@ export async function createGateway({
 
   const auth = new Authenticator(people, adminKey)
   const intake = { memory: new RequestMemory(bounds.bytesInFlight), work, people }
-  const writer = new AnswerWriter(conversations, planner, answer, intake.memory)
+  const writer = new AnswerWriter(conversations, approvals, planner, answer, intake.memory)
   const hostViews = () => hosts.all.map((host) => hostView(host, queues))
   const caches = {
     flush() {

@@ -21,7 +21,7 @@ export interface Receipt {
 
 export const OUTCOME_LABELS: Record<WriteOutcome, string> = {
   done: 'Done',
-  done_earlier: 'Done earlier, and not repeated',
+  done_earlier: 'Done earlier',
   failed: 'Failed',
   denied: 'Not allowed',
   waiting: 'Waiting for approval',

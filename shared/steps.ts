@@ -10,7 +10,7 @@ export interface Step {
   failed?: boolean
   /** Of a write that has a result. */
   outcome?: WriteOutcome
-  /** Set while it waits for the person. */
+  /** Set while it, or a call before it in the same reply, waits for the person. */
   approvalId?: string
 }
 
@@ -18,9 +18,9 @@ export const UNKNOWN_RESULT = 'It is not known whether this call took effect. Do
 
 /** Steps as a model is shown them. `place` keeps their ids apart from those of other answers. */
 export const messagesOfSteps = (steps: Step[], place: string | number): Message[] =>
-  steps.flatMap(({ tool, arguments: text, result, approvalId }, index): Message[] => {
+  steps.flatMap(({ tool, arguments: text, result }, index): Message[] => {
     const id = `call_${place}_${index}`
-    const content = result ?? (approvalId ? `Not run: it awaited the approval ${approvalId}.` : UNKNOWN_RESULT)
+    const content = result ?? UNKNOWN_RESULT
     return [
       { role: 'assistant', content: '', tool_calls: [toolCall(id, tool, text)] },
       { role: 'tool', tool_call_id: id, content },

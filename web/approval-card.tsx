@@ -23,7 +23,7 @@ function FieldView({ field: { name, text, isDiff } }: { field: Field }) {
   ))
   return (
     <>
-      <dt>{name}</dt>
+      <dt>{lines.length > 1 ? `${name} (${lines.length} lines)` : name}</dt>
       <dd dir="auto">{isDiff ? lines : text}</dd>
     </>
   )
@@ -51,6 +51,10 @@ export function ApprovalCard(props: { approval: ApprovalView; place?: unknown; o
       <h3>{title}?</h3>
       {target && <p class="target">{target}</p>}
       <dl>{fields.map((field, index) => field.text !== target && <FieldView key={index} field={field} />)}</dl>
+      <p class="muted">
+        {assistant} asks{endUser && ` for ${endUser}`}. Always covers every later use of <code>{tool}</code> from{' '}
+        {server}, whatever it changes, until you withdraw it under Approvals.
+      </p>
       <div class="row">
         {(['once', 'always', 'deny'] as const).map((choice) => (
           <button
@@ -64,10 +68,6 @@ export function ApprovalCard(props: { approval: ApprovalView; place?: unknown; o
           </button>
         ))}
       </div>
-      <p class="muted">
-        {assistant} asks{endUser && ` for ${endUser}`}. Always covers every later use of <code>{tool}</code> from{' '}
-        {server}, whatever it changes, until you withdraw it under Approvals.
-      </p>
     </section>
   )
 }

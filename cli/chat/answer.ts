@@ -99,7 +99,7 @@ export class AnswerPrinter {
       if (now !== before) this.#line(now ? `Sending to ${now}…` : `Nothing reached ${before}.`)
     }
     if (status.state === 'queued' || status.state === 'loading') this.#line(waitingLabel(status))
-    if (status.state !== 'tool') return
+    if (status.state !== 'tool' || status.approvalId) return
     const call = `${status.tool} ${cutResult(status.arguments, GLIMPSE)}`
     if (status.result === undefined) return this.#line(`→ ${call}`, 'cyan')
     this.#line(

@@ -17,6 +17,9 @@ const REFUSAL_MS = 5 * 60_000
 /** How long a client with an approval screen is kept waiting for its person. */
 const WAIT_MS = 10 * 60_000
 
+const alwaysOf = ({ identity, server, tool }: Approval) =>
+  and(eq(table.identity, identity), eq(table.server, server), eq(table.tool, tool), eq(table.state, 'always'))
+
 /** What people were asked, and what they said. */
 export class Approvals {
   readonly #db: Database
@@ -40,16 +43,26 @@ export class Approvals {
     return this.#live(eq(table.identity, identity))
   }
 
-  /** What holds for this call. If nothing does, the person is asked. A refusal outranks "always". */
-  about(caller: Caller, asked: Asked): Approval {
-    const all = this.of(caller).filter(({ server, tool }) => server === asked.server && tool === asked.tool)
+  /** What the person has said about this call. A refusal of this very request outranks "always". */
+  decided(caller: Caller, asked: Asked): Approval | undefined {
+    const all = this.#ofTool(caller, asked)
     const exact = all.filter((each) => each.arguments === asked.arguments)
-    const own = exact.filter(({ request }) => request === asked.request)
-    const inState = (some: Approval[], wanted: Approval['state']) => some.find(({ state }) => state === wanted)
-    const refusal = inState(own, 'deny')
-    if (refusal && this.#isFresh(refusal)) return refusal
-    if (refusal) this.useUp(refusal)
-    return inState(all, 'always') ?? inState(exact, 'once') ?? inState(own, 'pending') ?? this.ask(caller, asked)
+    return (
+      exact.find((each) => each.state === 'deny' && each.request === asked.request && this.#isFresh(each)) ??
+      exact.find(({ state }) => state === 'once') ??
+      all.find(({ state }) => state === 'always')
+    )
+  }
+
+  /** The person is asked, unless this request has asked them already. */
+  pending(caller: Caller, asked: Asked): Approval {
+    const isOwn = ({ state, request, arguments: text }: Approval) =>
+      state === 'pending' && request === asked.request && text === asked.arguments
+    return this.#ofTool(caller, asked).find(isOwn) ?? this.ask(caller, asked)
+  }
+
+  #ofTool(caller: Caller, asked: Asked): Approval[] {
+    return this.of(caller).filter(({ server, tool }) => server === asked.server && tool === asked.tool)
   }
 
   #isFresh({ expiresAt }: Approval): boolean {
@@ -78,20 +91,35 @@ export class Approvals {
       .get()
   }
 
-  /** Returns the approval as it was asked. The same decision again, as from a double click, returns nothing. */
-  decide(caller: Caller, id: string, state: Decision): Approval | undefined {
+  /**
+   * Returns the approval as it was asked. The same decision again, as from a double click, returns nothing.
+   * "Always" allows this call once, so that its request can go on, and adds a row for all later calls.
+   */
+  decide(caller: Caller, id: string, decision: Decision): Approval | undefined {
     const approval = this.#own(caller, id)
-    if (approval.state === state) return undefined
+    const state = decision === 'always' ? 'once' : decision
+    if (
+      approval.state === state &&
+      (decision !== 'always' || this.#db.select().from(table).where(alwaysOf(approval)).get())
+    )
+      return undefined
     if (approval.state !== 'pending') throw new Fault('conflict', 'That has already been decided otherwise.')
-    const fields =
-      state === 'always' ? { arguments: '', expiresAt: null } : { expiresAt: Date.now() + this.#lifetimeMs }
+    const { userId, identity, assistant, server, tool } = approval
+    const always = {
+      id: newId('apr_'),
+      userId,
+      identity,
+      assistant,
+      server,
+      tool,
+      arguments: '',
+      state: 'always',
+    } as const
     this.#db.transaction(() => {
-      if (state === 'always') this.#withdrawAlways(approval)
-      this.#db
-        .update(table)
-        .set({ state, ...fields })
-        .where(eq(table.id, id))
-        .run()
+      this.change(approval, { state, expiresAt: Date.now() + this.#lifetimeMs })
+      if (decision !== 'always') return
+      this.#db.delete(table).where(alwaysOf(approval)).run()
+      this.#db.insert(table).values(always).run()
     })
     this.#wake(id)
     return approval
@@ -99,21 +127,18 @@ export class Approvals {
 
   withdraw(caller: Caller, id: string): void {
     const approval = this.#own(caller, id)
-    if (approval.state === 'always') this.#withdrawAlways(approval)
+    if (approval.state === 'always') this.#db.delete(table).where(alwaysOf(approval)).run()
     else this.useUp(approval)
     this.#wake(id)
   }
 
-  #withdrawAlways({ identity, server, tool }: Approval): void {
-    const same = and(eq(table.identity, identity), eq(table.server, server), eq(table.tool, tool))
-    this.#db
-      .delete(table)
-      .where(and(same, eq(table.state, 'always')))
-      .run()
+  /** For a web conversation that has gone on without a decision, or has been deleted. */
+  withdrawFrom(conversationId: string): void {
+    this.#db.delete(table).where(eq(table.conversationId, conversationId)).run()
   }
 
-  handOver({ id }: Approval, request: string): void {
-    this.#db.update(table).set({ request }).where(eq(table.id, id)).run()
+  change({ id }: Approval, fields: Partial<Approval>): void {
+    this.#db.update(table).set(fields).where(eq(table.id, id)).run()
   }
 
   useUp({ id }: Approval): void {

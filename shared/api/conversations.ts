@@ -1,5 +1,6 @@
 // A conversation of the web app. The gateway and the browser build an answer from the same events, in the same way.
 import { type ChatEvent, carriesReport, type FinishReason, type Status } from '../events.ts'
+import type { Write } from '../receipt.ts'
 import type { Report } from '../report.ts'
 import type { Step } from '../steps.ts'
 
@@ -70,6 +71,17 @@ export type LiveLine = { position?: number; answer?: Answer; events?: AnswerEven
 /** The id of the approval that an answer has stopped for. */
 export const awaitedBy = ({ steps, end }: Answer) => end && steps.at(-1)?.approvalId
 
+/** An answer after which the person went on without deciding. What waited in it will never run. */
+export function passedOver(answer: Answer): Answer {
+  if (!awaitedBy(answer)) return answer
+  const notRun = { approvalId: undefined, result: 'Not run: the user did not approve it.', failed: true }
+  const steps = answer.steps.map((step) => (step.approvalId ? { ...step, ...notRun } : step))
+  const writes = answer.report?.writes?.map(
+    (write): Write => (write.outcome === 'waiting' ? { ...write, outcome: 'denied' } : write),
+  )
+  return { ...answer, steps, report: { ...answer.report, writes } }
+}
+
 export function applied(answer: Answer, event: AnswerEvent): Answer {
   switch (event.type) {
     case 'text':
@@ -91,10 +103,6 @@ function withStatus(answer: Answer, status: Status): Answer {
   if (carriesReport(status)) {
     const { state, ...report } = status
     return { ...answer, report }
-  }
-  if (status.state === 'approval') {
-    const asking = (step: Step) => (step === steps.at(-1) ? { ...step, approvalId: status.id } : step)
-    return { ...answer, status, steps: steps.map(asking) }
   }
   if (status.state !== 'tool') return { ...answer, status }
   const started = steps.findIndex((step) => step.id === status.id && step.result === undefined)

@@ -119,8 +119,9 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
 
     test('unless another came between, or the model only says its calls again', async () => {
       expect((await ask([cell('A1'), cell('A1'), cell('B1'), cell('A1'), 'Done.'])).writes).toHaveLength(3)
-      const both = (reply) => reply.call('write_cell', { cell: 'C1' }).call('write_cell', { cell: 'D1' })
-      expect((await ask([both, both, 'Done.'])).writes).toHaveLength(2)
+      const both = (reply) =>
+        reply.call('write_cell', { cell: 'C1' }).call('write_cell', { cell: 'D1' }).call('write_cell', { cell: '?' })
+      expect((await ask([both, both, cell('C1'), 'Done.'])).outcomes).toEqual(['done', 'done', 'failed'])
     })
 
     test("and the client's own call beside it reaches the client, whose next round keeps the receipt", async () => {
@@ -134,19 +135,36 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
   })
 
   describe('an approval', () => {
-    test('is recalled only in its own conversation, which goes on without repeating a write', async () => {
-      const { text } = await ask([cell('A1'), file('a.txt')])
-      await decide('once')
-      expect((await approvals()).unused).toMatchObject([{ title: 'Write File', target: 'a.txt' }])
-      await ask(['Ha.'], { messages: [question('A joke about a job')] })
-      expect(lastRequest().prompt).not.toContain('approved')
-      await ask(['A title'], { messages: [question('### Task:\nName this job')] })
-      expect([lastRequest().body.tools, lastRequest().prompt.includes('approved')]).toEqual([undefined, false])
+    test.each(['once', 'always'])(
+      'for %s is run when its own conversation goes on, with the calls after it',
+      async (decision) => {
+        const path = `${decision}.txt`
+        const three = (reply) =>
+          reply
+            .call('write_cell', { cell: 'A1' })
+            .call('write_file', { path, content: 'x' })
+            .call('write_cell', { cell: 'B1' })
+        const { text, outcomes } = await ask([three])
+        expect(outcomes).toEqual(['done', 'waiting', 'waiting'])
+        await decide(decision)
+        expect((await approvals()).unused).toMatchObject([{ title: 'Write File', target: path }])
+        expect((await ask(['Ha.'], { messages: [question('A joke about a job')] })).writes).toEqual([])
+        expect((await ask(['A title'], { messages: [question('### Task:\nName this job')] })).writes).toEqual([])
+        expect(lastRequest().body.tools).toBeUndefined()
 
-      const messages = [question('job'), answer(text), question([{ type: 'text', text: 'Go on' }])]
-      const { outcomes } = await ask([cell('A1'), file('a.txt'), 'Done.'], { messages })
-      expect(lastRequest().prompt).toMatch(/Go on\s+\(I have approved this call/)
-      expect([outcomes, shop.calls()]).toEqual([['done_earlier', 'done'], ['write_cell']])
+        const messages = [question('job'), answer(text), question([{ type: 'text', text: 'Go on' }])]
+        expect((await ask([cell('A1'), 'Done.'], { messages })).outcomes).toEqual(['done_earlier', 'done', 'done'])
+        expect([readFileSync(join(shop.folder, path), 'utf8'), shop.calls().length]).toEqual(['x', 2])
+      },
+    )
+
+    test('for each of on, off and on leaves it on', async () => {
+      const lamp = (reply, { body }) => {
+        const state = ['on', 'off', 'on'][body.messages.filter(({ role }) => role === 'tool').length]
+        return state ? file('lamp', state)(reply) : 'It is on.'
+      }
+      while ((await ask([lamp])).outcomes.includes('waiting')) await decide('once')
+      expect(readFileSync(join(shop.folder, 'lamp'), 'utf8')).toBe('on')
     })
 
     test('that was denied is in the audit log, and refuses no fresh request', async () => {

@@ -42,7 +42,10 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
 
   test('a long list leaves its path in view, and a double tap does not approve the next card', async () => {
     const list = Array.from({ length: 32 }, (_, n) => `item ${n}`).join('\n')
-    const { page, press, sees, receipt } = await asking(write('list.txt', list), write('next.txt', list), 'Saved both!')
+    const { page, press, sees, receipt } = await asking(
+      (answer) => write('next.txt', list)(write('list.txt', list)(answer)),
+      'Saved both!',
+    )
     const allow = page.getByRole('button', { name: 'Allow once' })
     await allow.click({ trial: true })
     const target = await page.locator('.approval .target').boundingBox()
@@ -80,6 +83,15 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     expect(messages.find(({ role }) => role === 'tool').content).toBe('milk\neggs\n')
     await expect.poll(phone.receipt).toBe('Nothing was changed.')
     expect(await phone.exported()).toMatch(/> Done: `edit_file shop.txt`\.[\s\S]*> Nothing was changed\./)
+  })
+
+  test('a new question withdraws a waiting card', async () => {
+    const { page, sees, say, user } = await asking(write('never.txt'), 'A joke.')
+    await sees('Write File?')
+    await say('Tell me something else')
+    await sees('A joke.')
+    expect(await page.getByLabel('What was changed').first().innerText()).toContain('Not allowed: write_file never.txt')
+    expect((await user.json('GET', '/v1/approvals')).data).toEqual([])
   })
 
   test('a server that writes and then crashes is not called "not done"', async () => {

@@ -1,4 +1,4 @@
-import { type Answer, awaitedBy } from '../../shared/api/conversations.ts'
+import { type Answer, awaitedBy, passedOver } from '../../shared/api/conversations.ts'
 import { routeLabel, waitingLabel } from '../../shared/wording.ts'
 import { Icon, IconButton } from '../ui/icon.tsx'
 import { copy, reporting } from '../ui/toast.tsx'
@@ -21,7 +21,7 @@ function RouteLabel({ answer: { model, report = {} } }: { answer: Answer }) {
 }
 
 export function AnswerView({ answer, position, isLast }: { answer: Answer; position: number; isLast: boolean }) {
-  const { text, reasoning, steps, status, report, end, error } = answer
+  const { text, reasoning, steps, status, report, end, error } = isLast ? answer : passedOver(answer)
   const asking = isLast && awaitedBy(answer)
   const act = reporting((action: 'retry' | 'continue') => submit({ action, position }))
   const retry = () =>
@@ -35,7 +35,7 @@ export function AnswerView({ answer, position, isLast }: { answer: Answer; posit
           <pre class="thoughts">{reasoning.trim()}</pre>
         </details>
       )}
-      {(asking ? steps.slice(0, -1) : steps).map((step, index) => (
+      {(asking ? steps.filter(({ approvalId }) => !approvalId) : steps).map((step, index) => (
         <StepView key={index} step={step} isLive={!end} />
       ))}
       {text && <Markdown text={text} growing={!end} />}

@@ -14,6 +14,7 @@ import { conversation, open } from './store.ts'
 
 function stateOf({ result, failed, outcome, approvalId }: Step, isLive: boolean): string {
   if (outcome) return OUTCOME_LABELS[outcome].toLowerCase()
+  if (result?.startsWith('Not run')) return 'not run'
   if (result !== undefined) return failed ? 'not done' : 'done'
   return isLive ? 'running…' : approvalId ? 'not run' : 'no result'
 }
@@ -55,7 +56,7 @@ export function ReceiptView({ receipt, isLive }: { receipt: Receipt; isLive: boo
       {writes.map(({ tool, target, outcome }, index) => {
         const isRunning = isLive && outcome === 'unknown' && index === writes.length - 1
         return (
-          <p key={index} class={isRunning ? 'waiting' : outcome}>
+          <p key={index} data-outcome={isRunning ? undefined : outcome}>
             <strong>{isRunning ? 'Under way' : OUTCOME_LABELS[outcome]}:</strong> <code>{tool}</code> {target}
           </p>
         )

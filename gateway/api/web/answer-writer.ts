@@ -2,6 +2,7 @@ import {
   awaitedBy,
   type ConversationInfo,
   type Entry,
+  passedOver,
   type Submission,
   type Submitted,
 } from '../../../shared/api/conversations.ts'
@@ -13,6 +14,7 @@ import { messagesOfSteps } from '../../../shared/steps.ts'
 import type { Answering } from '../../answer.ts'
 import type { Planner } from '../../plan/planner.ts'
 import { continuing } from '../../policies/failover/continuation.ts'
+import type { Approvals } from '../../state/approvals.ts'
 import { type Conversations, newConversation } from '../../state/conversations.ts'
 import type { Caller } from '../../state/people.ts'
 import { admitted } from '../admission.ts'
@@ -29,12 +31,20 @@ export class AnswerWriter {
   /** Conversations whose next answer is being admitted. */
   readonly #starting = new Set<string>()
   readonly #conversations: Conversations
+  readonly #approvals: Pick<Approvals, 'withdrawFrom'>
   readonly #planner: Planner
   readonly #answer: Answering
   readonly #memory: RequestMemory
 
-  constructor(conversations: Conversations, planner: Planner, answer: Answering, memory: RequestMemory) {
+  constructor(
+    conversations: Conversations,
+    approvals: Pick<Approvals, 'withdrawFrom'>,
+    planner: Planner,
+    answer: Answering,
+    memory: RequestMemory,
+  ) {
     this.#conversations = conversations
+    this.#approvals = approvals
     this.#planner = planner
     this.#answer = answer
     this.#memory = memory
@@ -42,8 +52,9 @@ export class AnswerWriter {
 
   entries(id: string): Entry[] {
     const live = this.live.get(id)
-    return this.#conversations.entries(id).map((entry, position) => {
+    return this.#conversations.entries(id).map((entry, position, all) => {
       if (entry.role === 'user') return entry
+      if (position < all.length - 1) return passedOver(interrupted(entry))
       return position === live?.position ? live.answer : interrupted(entry)
     })
   }
@@ -65,6 +76,12 @@ export class AnswerWriter {
     } finally {
       this.#starting.delete(info.id)
     }
+  }
+
+  remove(id: string): void {
+    this.#conversations.remove(id)
+    this.#approvals.withdrawFrom(id)
+    this.live.get(id)?.stop.abort()
   }
 
   /** Goes on with the answer that stopped for an approval. If it can't just now, the page offers Continue. */
@@ -127,6 +144,7 @@ export class AnswerWriter {
         if (isNew) conversations.create(caller.user.id, info)
         conversations.update(id, { model, updatedAt: Date.now(), ...(turnsHomeOnly && { homeOnly: true }) })
         conversations.replaceFrom(id, position, added, photos)
+        if (!resumed) this.#approvals.withdrawFrom(id)
         conversations.checkRoom(caller.user.id, id)
       })
     } catch (error) {

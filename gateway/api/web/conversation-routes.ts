@@ -99,9 +99,7 @@ export function conversationRoutes({ auth, people, conversations, writer, public
       return c.json(own(c))
     })
     .delete('/:id', (c) => {
-      const { id } = own(c)
-      conversations.remove(id)
-      writer.live.get(id)?.stop.abort()
+      writer.remove(own(c).id)
       return c.json({})
     })
     .get('/:id/live', (c) => {

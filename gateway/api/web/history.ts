@@ -1,4 +1,4 @@
-import type { Answer, Entry } from '../../../shared/api/conversations.ts'
+import { type Answer, type Entry, passedOver } from '../../../shared/api/conversations.ts'
 import type { Message } from '../../../shared/chat.ts'
 import { imagePart, textPart } from '../../../shared/chat.ts'
 import { receiptLine } from '../../../shared/receipt.ts'
@@ -20,7 +20,7 @@ export function messagesOf(
   const shown = entries.flatMap((entry) => (entry.role === 'user' ? entry.photos : [])).slice(-PHOTOS_SHOWN)
   return entries.flatMap((entry, position): Message | Message[] => {
     if (entry.role === 'assistant') {
-      const steps = withSteps ? messagesOfSteps(entry.steps, position) : []
+      const steps = withSteps ? messagesOfSteps(passedOver(entry).steps, position) : []
       // Many templates want the roles to alternate, so an answer that failed still takes its turn.
       return [...steps, { role: 'assistant', content: entry.text || '(no answer)' }]
     }

@@ -3,6 +3,7 @@ import * as z from 'zod'
 import type { Answer, Entry, Question, Submission } from '../../../shared/api/conversations.ts'
 import { newId } from '../../../shared/chat.ts'
 import { Fault } from '../../../shared/faults.ts'
+import { mayHaveChanged } from '../../../shared/receipt.ts'
 
 const MAX_ENTRIES = 2000
 
@@ -37,11 +38,11 @@ export function entriesFor(
   if (action === 'ask' && position === stored.length) return asking(newPhotos)
   if (action === 'edit' && there?.role === 'user') return asking(there.photos)
   if (action === 'retry' && there?.role === 'assistant') {
-    // A question that has left the house stays labelled so, whoever answers it this time.
-    const { reason, sentTo } = there.report ?? {}
-    return {
-      answer: { ...answer, request: there.request ?? answer.request, ...(reason && { report: { reason, sentTo } }) },
-    }
+    // What has left the house, or has been changed, stays on the label, whoever answers this time.
+    const { reason, sentTo, writes } = there.report ?? {}
+    const changed = writes?.filter(mayHaveChanged)
+    const report = { ...(reason && { reason, sentTo }), ...(changed?.length && { writes: changed }) }
+    return { answer: { ...answer, request: there.request ?? answer.request, report } }
   }
   if (action === 'continue' && there?.role === 'assistant' && position === stored.length - 1)
     return { answer: { request: answer.request, ...there, mayGoTo, end: undefined, error: undefined } }

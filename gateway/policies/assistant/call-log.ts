@@ -16,13 +16,14 @@ export interface Outcome {
 interface LoggedCall extends Outcome {
   tool: Offered
   arguments: string
+  round: number
 }
 
 /** What one answer's calls came to: what need not run again, and what is not done. */
 export class CallLog {
   readonly #lines: LoggedCall[] = []
   readonly #done?: DoneConfig
-  #lastRound = ''
+  #round = 0
 
   constructor(done?: DoneConfig) {
     this.#done = done
@@ -30,21 +31,27 @@ export class CallLog {
 
   add(tool: Offered, text: string, outcome: Outcome): void {
     const asOwn = outcome.state === 'earlier' && ({ state: 'ok', changed: true } as const)
-    if (outcome.state !== 'repeat') this.#lines.push({ tool, arguments: text, ...outcome, ...asOwn })
+    if (outcome.state !== 'repeat')
+      this.#lines.push({ tool, arguments: text, round: this.#round, ...outcome, ...asOwn })
   }
 
-  /** Returns whether the model only says its last several calls again, as small models do. */
-  beginRound(calls: { tool: Offered; text: string }[]): boolean {
-    const before = this.#lastRound
-    this.#lastRound = JSON.stringify(calls.map(({ tool, text }) => [tool.name, text]))
-    return calls.length > 1 && before === this.#lastRound && !this.#failedWrite()
+  beginRound(): void {
+    this.#round++
   }
 
-  /** Why this call is not to be run, if it isn't. A write that worked may have undone or outdated any call before it. */
+  /** Whether a write that worked may have undone or outdated this call, so that making it again is something new. */
+  #isOvertaken(line: LoggedCall, index: number): boolean {
+    const since = this.#lines.slice(index + 1).filter((later) => isWrite(later) && later.state === 'ok')
+    if (!isWrite(line) || line.state === 'failed') return since.length > 0
+    // A step can be due again, such as a save after one more write.
+    const isDue = fits(this.#done?.steps[this.#stepsReached] ?? [], line.tool)
+    // A small model says a whole reply again, so one reply's writes don't count against each other afterwards.
+    return line.state === 'ok' && since.some(({ round }) => isDue || round > line.round || line.round === this.#round)
+  }
+
+  /** Why this call is not to be run, if it isn't. */
   repeatOf(tool: Offered, text: string): Outcome | undefined {
-    const lastWrite = this.#lines.findLastIndex((line) => isWrite(line) && line.state === 'ok')
-    const isSettled = (line: LoggedCall) => isWrite(line) && (line.state === 'refused' || line.state === 'unknown')
-    const own = this.#lines.filter((line, index) => line.tool === tool && (index >= lastWrite || isSettled(line)))
+    const own = this.#lines.filter((line, index) => line.tool === tool && !this.#isOvertaken(line, index))
     if (own.some((line) => line.arguments === text))
       return { state: 'repeat', text: 'Not run: you already made this very call, and its result is above.' }
     const [last, before] = own.toReversed()

@@ -1,10 +1,11 @@
 // An answer may start with work already done: by an earlier try of its request, or before it waited for an approval.
+import { type Message, newId } from '../../../shared/chat.ts'
 import { type CallEvent, type ChatEvent, statusBatch } from '../../../shared/events.ts'
 import { messagesOfSteps, type Step } from '../../../shared/steps.ts'
 import type { Outcome } from './call-log.ts'
-import type { Offered } from './offer.ts'
+import { type Offered, toolAmong } from './offer.ts'
 import { type RoundContext, serverCall, toolStatus } from './round.ts'
-import { NO_LONGER_GRANTED, outcomeOfEarlier } from './runner.ts'
+import { NO_LONGER_GRANTED, outcomeOfEarlier, stepIdOf } from './runner.ts'
 import { WRITE_OUTCOMES } from './write-list.ts'
 
 const callOf = ({ id, tool, arguments: text }: Step): CallEvent => ({
@@ -14,28 +15,48 @@ const callOf = ({ id, tool, arguments: text }: Step): CallEvent => ({
   arguments: text,
 })
 
-/** Puts the writes of earlier tries on the receipt and in the log. The model is to be shown `messages`. */
-export function takeEarlierTries({ runner, log, writes }: RoundContext, offered: Offered[]) {
+export interface EarlierWork {
+  events: ChatEvent[]
+  /** What the model is to be shown of it. */
+  messages: Message[]
+  /** Calls that are run before the model is asked. Told of an approval, a small model only claims to make the call. */
+  waiting: CallEvent[]
+}
+
+/** Puts the writes of earlier tries on the receipt and in the log. */
+export function takeEarlierTries(
+  { runner, log, writes }: RoundContext,
+  offered: Offered[],
+  history: Message[],
+): EarlierWork {
+  const waiting = runner.takeOver(history).flatMap((approval) => {
+    const tool = toolAmong(offered, approval)
+    const call = tool && callOf({ id: newId('call_'), tool: tool.name, arguments: approval.arguments })
+    const later = approval.laterCalls?.filter((each) => offered.some(({ name }) => name === each.name)) ?? []
+    return call ? [call, ...later] : []
+  })
   const events: ChatEvent[] = []
   const steps: Step[] = []
   for (const run of runner.earlierRuns()) {
     const outcome = outcomeOfEarlier(run)
-    const tool = offered.find(({ server, info }) => server.name === run.server && info.name === run.tool)
-    const step = { id: `run_${run.id}`, tool: tool?.name ?? run.tool, arguments: run.arguments ?? '{}' }
+    const tool = toolAmong(offered, run)
+    const step = { id: stepIdOf(run), tool: tool?.name ?? run.tool, arguments: run.arguments ?? '{}' }
     writes.note(run.id, callOf(step), WRITE_OUTCOMES[outcome.state])
     if (!tool) continue
+    log.beginRound()
     log.add(tool, step.arguments, outcome)
     events.push(toolStatus({ call: callOf(step), tool }, outcome))
     steps.push({ ...step, result: outcome.text })
   }
-  return { events, messages: messagesOfSteps(steps, 'earlier') }
+  return { events, messages: messagesOfSteps(steps, 'earlier'), waiting }
 }
 
-/** Puts the finished steps of a resumed answer in the log. `waiting` are the calls that are still to be run. */
-export function takeSteps({ log, writes }: RoundContext, offered: Offered[], steps: Step[]) {
+/** Puts the finished steps of a resumed answer in the log. */
+export function takeSteps({ log, writes }: RoundContext, offered: Offered[], steps: Step[]): EarlierWork {
   const events: ChatEvent[] = []
   const waiting: CallEvent[] = []
   for (const step of steps) {
+    log.beginRound()
     const call = callOf(step)
     const tool = offered.find(({ name }) => name === step.tool)
     if (tool && step.approvalId) waiting.push(call)
@@ -46,7 +67,7 @@ export function takeSteps({ log, writes }: RoundContext, offered: Offered[], ste
       events.push(...statusBatch({ ...step, ...result, state: 'tool' }))
     }
   }
-  return { events, waiting }
+  return { events, messages: [], waiting }
 }
 
 function stateOf({ result, failed, outcome }: Step, { info }: Offered): Outcome['state'] {

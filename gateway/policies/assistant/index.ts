@@ -1,7 +1,7 @@
 import type { Tool } from '../../../shared/chat.ts'
 import type { GatewayConfig } from '../../../shared/config/schema.ts'
 import { serverOf } from '../../../shared/config/tools.ts'
-import type { Backend } from '../../../shared/events.ts'
+import { type Backend, statusBatch } from '../../../shared/events.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { Receipt } from '../../../shared/receipt.ts'
 import type { People } from '../../state/people.ts'
@@ -33,7 +33,11 @@ export class Assistants {
     const config = plan.assistant
     if (!config) return model
     // Nobody sees an app's hidden task, such as a title, so nobody could be told what it changed.
-    if (plan.kind === 'background') return (chat, signal) => model(withAssistantSettings(chat, config, []), signal)
+    if (plan.kind === 'background')
+      return async function* (chat, signal) {
+        yield statusBatch({ state: 'receipt', writes: [], readOnly: true })
+        yield* model(withAssistantSettings(chat, config, []), signal)
+      }
     const self = this
     return async function* (asked, signal) {
       const offered = await self.toolsOf(plan, asked.tools)

@@ -17,7 +17,7 @@ import { CallLog } from './call-log.ts'
 import { takeEarlierTries, takeSteps } from './earlier-work.ts'
 import type { Offered } from './offer.ts'
 import type { AssistantPlan } from './plan.ts'
-import { awaitingApproval, OUT_OF_ROUNDS, sentBack, withApprovalReminder } from './prompt.ts'
+import { awaitingApproval, OUT_OF_ROUNDS, sentBack } from './prompt.ts'
 import { type RoundContext, runRound, type ServerCall, serverCall } from './round.ts'
 import type { ToolRunner } from './runner.ts'
 import { WriteList } from './write-list.ts'
@@ -32,7 +32,7 @@ interface RoundOutput {
 }
 
 /** What follows a round's output. */
-type Step =
+type NextStep =
   | { name: 'run_tools'; calls: ServerCall[] }
   /** The model stopped with work still missing, and is told to do it. */
   | { name: 'send_back'; missing: string }
@@ -85,24 +85,24 @@ export class AssistantLoop {
   }
 
   async *run(asked: Chat): AsyncGenerator<ChatEvent[]> {
-    const { runner, writes } = this.#context
-    runner.takeOverFrom(asked.messages)
-    const { events, waiting } = takeSteps(this.#context, this.#offered, this.#plan.sending.resumed?.steps ?? [])
-    const earlier = takeEarlierTries(this.#context, this.#offered)
-    this.#added.push(...earlier.messages)
-    yield [...events, ...earlier.events, ...writes.status]
+    const { writes } = this.#context
+    const { resumed } = this.#plan.sending
+    const { events, messages, waiting } = resumed
+      ? takeSteps(this.#context, this.#offered, resumed.steps)
+      : takeEarlierTries(this.#context, this.#offered, asked.messages)
+    this.#added.push(...messages)
+    yield [...events, ...writes.status]
     try {
-      const chat = waiting.length ? asked : withApprovalReminder(asked, runner.unusedApprovals(), this.#offered)
-      yield* this.#rounds(chat, waiting)
+      yield* this.#rounds(asked, waiting)
     } catch (error) {
       // An app may show nothing but the error, and the person has to hear what was changed.
       const { code, message, details } = toFault(error)
       if (this.#plan.interactive || !writes.receipt.writes.some(mayHaveChanged)) throw error
-      throw new Fault(code, `${message} ${receiptLine(writes.receipt)}`, details)
+      throw new Fault(code, `${message}\n${receiptLine(writes.receipt)}`, details)
     }
   }
 
-  /** `waiting` are calls that the model made before this answer was resumed. */
+  /** `waiting` are calls that the model made before an approval stopped it. */
   async *#rounds(opening: Chat, waiting: CallEvent[]): AsyncGenerator<ChatEvent[]> {
     for (let given = waiting.length ? { ...NO_OUTPUT, calls: waiting } : undefined; ; given = undefined) {
       const chat = this.#nextChat(opening)
@@ -156,7 +156,7 @@ export class AssistantLoop {
     return { ...output, reason }
   }
 
-  #stepAfter(output: RoundOutput, { toolChoice }: Chat): Step {
+  #stepAfter(output: RoundOutput, { toolChoice }: Chat): NextStep {
     const { log } = this.#context
     const calls = output.calls.flatMap((call) => {
       const tool = this.#offered.find(({ name }) => name === call.name)

@@ -55,6 +55,10 @@ export function offer(
   return offered
 }
 
+/** The tool that an approval or a run is about, if it is still offered. */
+export const toolAmong = (offered: Offered[], about: { server: string; tool: string }) =>
+  offered.find(({ server, info }) => server.name === about.server && info.name === about.tool)
+
 export const asTool = ({ name, info }: Offered): Tool => ({
   type: 'function',
   function: { name, description: info.description, parameters: info.inputSchema },

@@ -37,27 +37,11 @@ export function withDateAndName(chat: Chat, { user, identity }: Caller, timeZone
   // The gateway doesn't know the name of an end user behind a trusted key.
   const name = identity === user.id ? ` The user's name is ${user.name}.` : ''
   const note = `[Today is ${new Date().toLocaleDateString('en-GB', options)}.${name}]\n\n`
-  return withNote(chat, chat.messages.findIndex(isFromPerson), note, 'before')
-}
-
-function withNote(chat: Chat, index: number, note: string, side: 'before' | 'after'): Chat {
-  const message = chat.messages[index]
-  if (!message) return chat
-  const inOrder = <T>(own: T[], added: T) => (side === 'before' ? [added, ...own] : [...own, added])
-  const own = message.content ?? ''
-  const content = typeof own === 'string' ? inOrder([own], note).join('') : inOrder(own, textPart(note))
-  return { ...chat, messages: chat.messages.with(index, { ...message, content }) }
-}
-
-/** An approval matches only the same arguments, which a model that is asked again would rarely hit upon. */
-export function withApprovalReminder(chat: Chat, approved: Approval[], offered: Offered[]): Chat {
-  const calls = approved.flatMap((approval) => {
-    const tool = offered.find(({ server, info }) => server.name === approval.server && info.name === approval.tool)
-    return tool ? [`${tool.name} ${approval.arguments}`] : []
-  })
-  if (!calls.length) return chat
-  const reminder = `\n\n(I have approved this call. If it belongs to this request, make it now, exactly so:\n${calls.join('\n')})`
-  return withNote(chat, chat.messages.findLastIndex(isFromPerson), reminder, 'after')
+  const index = chat.messages.findIndex(isFromPerson)
+  const first = chat.messages[index]
+  if (!first) return chat
+  const content = Array.isArray(first.content) ? [textPart(note), ...first.content] : note + textOf(first)
+  return { ...chat, messages: chat.messages.with(index, { ...first, content }) }
 }
 
 export const OUT_OF_ROUNDS = ownMessage(

@@ -8,6 +8,6 @@ import type { AssistantPlan } from './plan.ts'
  */
 export function requestKeyOf({ caller, name, sending }: AssistantPlan, { messages }: Chat): Promise<string> {
   const asked = messages.slice(0, messages.findLastIndex(isFromPerson) + 1).filter(({ role }) => role !== 'system')
-  const request = sending.key ?? asked.map(({ role, content }) => [role, content])
-  return hashSecret(JSON.stringify([caller.identity, name, request]))
+  const request = sending.key ?? [name, asked.map(({ role, content }) => [role, content])]
+  return hashSecret(JSON.stringify([caller.identity, request]))
 }

@@ -62,16 +62,28 @@ export function toolStatus({ call, tool }: Omit<ServerCall, 'text'>, outcome?: O
   }
 }
 
+/** The call that awaits an approval, and the reply's calls after it, are run when the answer goes on. */
+function setAside(calls: ServerCall[], approval: Approval, { runner, writes }: RoundContext): ChatEvent[] {
+  runner.setAside(
+    approval,
+    calls.slice(1).map(({ call }) => call),
+  )
+  for (const each of calls) if (!each.tool.info.readOnly) writes.note(each, each.call, 'waiting')
+  const waiting = ({ call }: ServerCall) =>
+    statusBatch({ state: 'tool', id: call.id, tool: call.name, arguments: call.arguments, approvalId: approval.id })
+  return [...calls.flatMap(waiting), ...writes.status]
+}
+
 /** Runs the calls of one reply, in their order. */
 export async function* runRound(calls: ServerCall[], context: RoundContext): AsyncGenerator<ChatEvent[], RoundResult> {
   const { runner, log, writes, waits, signal } = context
   const round: RoundResult = { results: [], waitedMs: 0, idle: true }
-  const isSameRound = log.beginRound(calls)
+  log.beginRound()
 
   function repeatOf(each: ServerCall, group: ServerCall[]): Outcome | undefined {
     if (calls.indexOf(each) >= MAX_CALLS)
       return { state: 'repeat', text: `Not run: at most ${MAX_CALLS} calls run at a time.` }
-    if (isSameRound || group.find(({ tool, text }) => tool === each.tool && text === each.text) !== each)
+    if (group.find(({ tool, text }) => tool === each.tool && text === each.text) !== each)
       return { state: 'repeat', text: 'Not run: it is the same as a call above.' }
     return log.repeatOf(each.tool, each.text)
   }
@@ -115,7 +127,10 @@ export async function* runRound(calls: ServerCall[], context: RoundContext): Asy
     const outcomes = await Promise.all(group.map(read))
     for (const [index, each] of group.entries()) {
       const outcome = outcomes[index] ?? (yield* withConsent(each))
-      if ('id' in outcome) return { ...round, awaited: outcome }
+      if ('id' in outcome) {
+        yield setAside(calls.slice(calls.indexOf(each), MAX_CALLS), outcome, context)
+        return { ...round, awaited: outcome }
+      }
       log.add(each.tool, each.text, outcome)
       round.idle &&= outcome.state === 'repeat'
       const isError = outcome.state === 'failed' || outcome.state === 'unknown'

@@ -1,5 +1,6 @@
 import { type Message, textOf } from '../../../shared/chat.ts'
 import type { AssistantConfig } from '../../../shared/config/tools.ts'
+import type { CallEvent } from '../../../shared/events.ts'
 import { toFault } from '../../../shared/faults.ts'
 import { hashSecret } from '../../../shared/secrets.ts'
 import { UNKNOWN_RESULT } from '../../../shared/steps.ts'
@@ -21,6 +22,8 @@ export interface RunnerParts {
 const MAX_ARGUMENT_CHARACTERS = 400_000
 export const NO_LONGER_GRANTED = 'Not run: the user may no longer use this tool.'
 
+export const stepIdOf = ({ id }: ToolRun) => `run_${id}`
+
 /** What an earlier try of the request is known to have come to. */
 export const outcomeOfEarlier = ({ id, outcome }: ToolRun): Outcome =>
   outcome === 'ok'
@@ -36,6 +39,7 @@ export class ToolRunner {
   readonly #startedAt = Date.now()
   /** Runs that this answer has made, or has taken for its own. Among those, the call log decides what may run again. */
   readonly #ownRuns = new Set<number>()
+  #hasWritten = false
 
   /** `request` is the same for every try of one request. */
   constructor(plan: AssistantPlan, config: AssistantConfig, request: string, parts: RunnerParts) {
@@ -43,24 +47,36 @@ export class ToolRunner {
     this.#config = config
     this.#request = request
     this.#parts = parts
-    if (plan.sending.resumed) for (const { id } of this.earlierRuns()) this.#ownRuns.add(id)
+    const { resumed } = plan.sending
+    const isFromOtherTry = (run: ToolRun) => resumed?.steps.some(({ id }) => id === stepIdOf(run))
+    if (resumed) for (const run of this.earlierRuns()) if (!isFromOtherTry(run)) this.#ownRuns.add(run.id)
   }
 
-  /** A conversation that shows a decided approval goes on with the request that the approval stopped. */
-  takeOverFrom(history: Message[]): void {
+  /**
+   * The decided approvals that this request goes on from: its own, and those that the conversation's last answer shows.
+   * It takes the stopped request's writes with them, so as not to repeat those.
+   */
+  takeOver(history: Message[]): Approval[] {
     const { approvals, runs } = this.#parts
-    for (const approval of this.#approvals(['once', 'deny'])) {
-      const isShown = (message: Message) => message.role !== 'user' && textOf(message).includes(approval.id)
-      if (!approval.request || approval.request === this.#request || !history.some(isShown)) continue
-      runs.handOver(approval.request, this.#request)
-      if (approval.state === 'once') approvals.handOver(approval, this.#request)
+    const { caller, name } = this.#plan
+    const lastAnswer = textOf(history.findLast(({ role }) => role === 'assistant') ?? { role: 'assistant' })
+    const decided = approvals
+      .of(caller)
+      .filter(({ state, assistant }) => ['once', 'deny'].includes(state) && assistant === name)
+    return decided.filter((approval) => {
+      if (approval.request === this.#request) return approval.state === 'once'
+      if (!lastAnswer.includes(approval.id)) return false
+      if (approval.request) runs.handOver(approval.request, this.#request)
+      if (approval.state === 'once') approvals.change(approval, { request: this.#request })
       else approvals.useUp(approval)
-    }
+      return approval.state === 'once'
+    })
   }
 
-  /** Calls of this request that the person has allowed once, and that have not run yet. */
-  unusedApprovals(): Approval[] {
-    return this.#approvals(['once']).filter(({ request }) => request === this.#request)
+  /** Keeps the calls that come after one that waits. A stored answer keeps its own. */
+  setAside(approval: Approval, laterCalls: CallEvent[]): void {
+    const fits = JSON.stringify(laterCalls).length <= MAX_ARGUMENT_CHARACTERS
+    if (fits && !this.#plan.sending.conversationId) this.#parts.approvals.change(approval, { laterCalls })
   }
 
   /** The writes of this request's other tries that may have had their effect. */
@@ -90,7 +106,10 @@ export class ToolRunner {
     const fingerprint = readOnly ? null : await hashSecret(JSON.stringify(call))
     // Nothing is awaited from here until the run is stored, so two requests can't both get through.
     signal.throwIfAborted()
-    const earlier = fingerprint && this.earlierRuns().find((run) => run.fingerprint === fingerprint)
+    // After another write, the same call may be meant anew. Where the person decides each call, they are left to.
+    const decision = tool.rule === 'ask' ? approvals.decided(caller, asked) : undefined
+    const isUpToPerson = tool.rule === 'ask' && (decision ? decision.state === 'once' : this.#hasWritten)
+    const earlier = fingerprint && !isUpToPerson && this.earlierRuns().find((run) => run.fingerprint === fingerprint)
     if (earlier) {
       this.#ownRuns.add(earlier.id)
       return outcomeOfEarlier(earlier)
@@ -102,7 +121,7 @@ export class ToolRunner {
     if (text.length > MAX_ARGUMENT_CHARACTERS)
       return { state: 'failed', text: `The arguments are longer than ${MAX_ARGUMENT_CHARACTERS} characters.` }
 
-    const approval = tool.rule === 'ask' ? approvals.about(caller, asked) : undefined
+    const approval = tool.rule === 'ask' ? (decision ?? approvals.pending(caller, asked)) : undefined
     if (approval?.state === 'pending') return approval
     if (approval?.state === 'deny') {
       approvals.useUp(approval)
@@ -116,14 +135,8 @@ export class ToolRunner {
     const started = performance.now()
     const outcome = await this.#call(tool, text, signal, once)
     runs.end(id, outcome.state, Math.round(performance.now() - started))
+    this.#hasWritten ||= !readOnly && outcome.state === 'ok'
     return outcome
-  }
-
-  #approvals(states: Approval['state'][]): Approval[] {
-    const { caller, name } = this.#plan
-    return this.#parts.approvals
-      .of(caller)
-      .filter(({ state, assistant }) => states.includes(state) && assistant === name)
   }
 
   async #call(

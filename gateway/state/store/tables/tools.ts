@@ -1,4 +1,5 @@
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core'
+import type { CallEvent } from '../../../../shared/events.ts'
 import { userId } from './people.ts'
 
 export const approvals = sqliteTable('approvals', {
@@ -17,6 +18,8 @@ export const approvals = sqliteTable('approvals', {
   request: text(),
   /** The web conversation whose answer waits for it. */
   conversationId: text(),
+  /** What the same reply called after it. */
+  laterCalls: text({ mode: 'json' }).$type<CallEvent[]>(),
 })
 
 /** The audit log. It outlives the people in it. */
