@@ -33,7 +33,8 @@ const MOST_NAMED = 10
 export const mayHaveChanged = ({ outcome }: Write) => ['done', 'done_earlier', 'unknown'].includes(outcome)
 
 /** Whether people have to be shown it. */
-export const matters = ({ writes, readOnly, ungranted }: Receipt) => !!writes && (!readOnly || !!ungranted)
+export const matters = ({ writes, readOnly, ungranted }: Receipt) =>
+  !!writes && (!readOnly || !!ungranted || writes.length > 0)
 
 export const NOTHING_CHANGED = 'Nothing was changed.'
 

@@ -18,7 +18,10 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   const home = useHome({
     runtime,
     config: {
-      assistants: { clerk: { model, tools: ['files', 'office'], done: { when: 'writing', changed: shop.folder } } },
+      assistants: {
+        other: { model, tools: ['files'] },
+        clerk: { model, tools: ['files', 'office'], done: { when: 'writing', changed: shop.folder } },
+      },
       approvals: { rules: { office: 'allow' } },
     },
     daemon: { mcpServers: { files: shop.files, office: shop.office } },
@@ -82,6 +85,13 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     const { messages } = home().engine.seen('What was there')[0].body
     expect(messages.find(({ role }) => role === 'tool').content).toBe('milk\neggs\n')
     await expect.poll(phone.receipt).toBe('Nothing was changed.')
+    await phone.choose('other')
+    await phone.say('And you?')
+    const [{ prompt }] = await waitFor(
+      'the question',
+      () => home().engine.seen('And you?').length && home().engine.seen('And you?'),
+    )
+    expect(prompt).not.toContain('milk')
     expect(await phone.exported()).toMatch(/> Done: `edit_file shop.txt`\.[\s\S]*> Nothing was changed\./)
   })
 

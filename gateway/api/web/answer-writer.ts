@@ -120,8 +120,9 @@ export class AnswerWriter {
 
     const photoOf = (photo: string) => (vision ? (photos.get(photo) ?? conversations.photo(id, photo)) : undefined)
     const questions = question ? [question] : []
-    const history = messagesOf([...stored.slice(0, position), ...questions], photoOf, runsTools)
-    const stepsTaken = runsTools ? answer.steps.filter(({ approvalId }) => !approvalId) : []
+    const assistant = runsTools ? model : undefined
+    const history = messagesOf([...stored.slice(0, position), ...questions], photoOf, assistant)
+    const stepsTaken = answer.model === assistant ? answer.steps.filter(({ approvalId }) => !approvalId) : []
     const chat = { model, messages: [...history, ...messagesOfSteps(stepsTaken, position)], params: {} }
     hold.growTo(sizeOf(chat.messages))
     let isStored = !isNew

@@ -10,17 +10,17 @@ const PHOTOS_SHOWN = 8
 
 /**
  * What the model is shown of a conversation. `photoOf` gives a data URL, or nothing if it is not to be shown.
- * A model without tools is not shown the steps, or it would imitate them.
+ * Only `assistant` is shown its steps: another may go to the cloud, and a model without tools would imitate them.
  */
 export function messagesOf(
   entries: Entry[],
   photoOf: (id: string) => string | undefined,
-  withSteps: boolean,
+  assistant?: string,
 ): Message[] {
   const shown = entries.flatMap((entry) => (entry.role === 'user' ? entry.photos : [])).slice(-PHOTOS_SHOWN)
   return entries.flatMap((entry, position): Message | Message[] => {
     if (entry.role === 'assistant') {
-      const steps = withSteps ? messagesOfSteps(passedOver(entry).steps, position) : []
+      const steps = entry.model === assistant ? messagesOfSteps(passedOver(entry).steps, position) : []
       // Many templates want the roles to alternate, so an answer that failed still takes its turn.
       return [...steps, { role: 'assistant', content: entry.text || '(no answer)' }]
     }
