@@ -1,3 +1,4 @@
+import { sql } from 'drizzle-orm'
 import { expect, test } from 'vitest'
 import { entriesFor } from '../../gateway/api/web/submission.ts'
 import { Conversations, newConversation } from '../../gateway/state/conversations.ts'
@@ -39,4 +40,18 @@ test('a conversation may have 8 MB of text, counted in bytes', async () => {
   add(0, 'é'.repeat(3_999_900))
   expect(() => add(1, 'x'.repeat(100))).not.toThrow()
   expect(() => add(2, 'x'.repeat(100))).toThrow(fault(409, 'has 8 MB of text'))
+})
+
+test("a person's conversations may have 250 MB of text to search", async () => {
+  const { db, ann } = await household()
+  const conversations = new Conversations(db, ENDLESS_ROOM, 5e9)
+  const info = fresh()
+  conversations.create(ann.user.id, info)
+  conversations.replaceFrom(info.id, 0, [question('x')], new Map())
+  function check(bytes) {
+    db.run(sql`UPDATE entries SET searchText = zeroblob(${bytes})`)
+    conversations.checkRoom(ann.user.id, info.id)
+  }
+  expect(() => check(250e6)).not.toThrow()
+  expect(() => check(250e6 + 1)).toThrow(fault(409, 'have 250 MB of text'))
 })
