@@ -55,7 +55,7 @@ export interface FaultDetails {
   /** Seconds. */
   retryAfter?: number
   headers?: Record<string, string>
-  /** Set if the prompt had left the house. */
+  /** Set if the prompt had left the house, or an assistant had begun its receipt. */
   report?: Report
   cause?: unknown
 }

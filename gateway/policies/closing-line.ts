@@ -1,5 +1,5 @@
 // Most apps show only an answer's text, so what the gateway has to say goes into one last line.
-import type { Chat, Message, Part } from '../../shared/chat.ts'
+import { type Chat, type Message, textPart } from '../../shared/chat.ts'
 import { type Backend, type ChatEvent, finishOf, reportOf } from '../../shared/events.ts'
 import { toFault } from '../../shared/faults.ts'
 import { receiptLine } from '../../shared/receipt.ts'
@@ -56,10 +56,10 @@ function withoutClosingLines(chat: Chat): Chat {
 function withoutLine(message: Message): Message {
   const { role, content } = message
   if (role !== 'assistant' || !content) return message
-  const last: Part | undefined = typeof content === 'string' ? { type: 'text', text: content } : content.at(-1)
+  const last = typeof content === 'string' ? textPart(content) : content.at(-1)
   if (last?.type !== 'text') return message
   const start = last.text.trimEnd().lastIndexOf('\n') + 1
   if (!last.text.startsWith(MARK, start)) return message
   const text = last.text.slice(0, start).replace(/(\r?\n){1,2}$/, '')
-  return { ...message, content: typeof content === 'string' ? text : content.with(-1, { type: 'text', text }) }
+  return { ...message, content: typeof content === 'string' ? text : content.with(-1, textPart(text)) }
 }

@@ -3,6 +3,7 @@ import type { LogPage, ToolRunView } from '../../shared/api/records.ts'
 import { abridged, targetOf } from '../../shared/call-view.ts'
 import type { ApprovalsConfig } from '../../shared/config/tools.ts'
 import type { Caller } from './people.ts'
+import { PAGE_SIZE } from './records/index.ts'
 import type { Database } from './store/database.ts'
 import { toolRuns as table } from './store/tables/tools.ts'
 import { tryWrite } from './store/write-behind.ts'
@@ -13,7 +14,6 @@ export type ToolRun = typeof table.$inferSelect
 type Call = Pick<ToolRun, 'assistant' | 'server' | 'tool' | 'arguments'>
 type NewRun = Call & Pick<ToolRun, 'consent'> & Partial<Pick<ToolRun, 'fingerprint' | 'request' | 'outcome'>>
 
-const PAGE_SIZE = 50
 const AUDITED_CHARACTERS = 2000
 
 /** The audit log. A writing call enters it before it starts, which is how its retry is known for one. */

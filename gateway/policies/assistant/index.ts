@@ -1,6 +1,6 @@
-import type { Tool } from '../../../shared/chat.ts'
+import type { Chat, Tool } from '../../../shared/chat.ts'
 import type { GatewayConfig } from '../../../shared/config/schema.ts'
-import { serverOf } from '../../../shared/config/tools.ts'
+import { type AssistantConfig, serverOf } from '../../../shared/config/tools.ts'
 import { type Backend, statusBatch } from '../../../shared/events.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { Receipt } from '../../../shared/receipt.ts'
@@ -38,15 +38,16 @@ export class Assistants {
         yield statusBatch({ state: 'receipt', writes: [], readOnly: true })
         yield* model(withAssistantSettings(chat, config, []), signal)
       }
-    const self = this
-    return async function* (asked, signal) {
-      const offered = await self.toolsOf(plan, asked.tools)
-      const runner = new ToolRunner(plan, config, await requestKeyOf(plan, asked), self.#parts)
-      const ungranted = self.#ungranted(plan)
-      const settled = withAssistantSettings(asked, config, offered, ungranted)
-      const chat = withDateAndName(settled, plan.caller, self.#config.timeZone)
-      yield* new AssistantLoop({ plan, config, runner, model, offered, ungranted, signal }).run(chat)
-    }
+    return (chat, signal) => this.#answer(plan, config, model, chat, signal)
+  }
+
+  async *#answer(plan: AssistantPlan, config: AssistantConfig, model: Backend, asked: Chat, signal: AbortSignal) {
+    const offered = await this.toolsOf(plan, asked.tools)
+    const runner = new ToolRunner(plan, config, await requestKeyOf(plan, asked), this.#parts)
+    const ungranted = this.#ungranted(plan)
+    const settled = withAssistantSettings(asked, config, offered, ungranted)
+    const chat = withDateAndName(settled, plan.caller, this.#config.timeZone)
+    yield* new AssistantLoop({ plan, config, runner, model, offered, ungranted, signal }).run(chat)
   }
 
   /** The tools that a caller gets from an assistant. `taken` are the caller's own. */

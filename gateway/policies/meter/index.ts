@@ -1,7 +1,7 @@
 import { childOf } from '../../../shared/abort.ts'
 import type { RequestRecord } from '../../../shared/api/records.ts'
 import type { Chat } from '../../../shared/chat.ts'
-import { type Backend, type ChatEvent, statusBatch } from '../../../shared/events.ts'
+import { type Backend, type ChatEvent, finishOf, statusBatch } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import { estimatePrompt, estimateText } from '../../../shared/tokens.ts'
 import type { Departures } from '../../state/departures.ts'
@@ -78,7 +78,7 @@ export class Meter {
       yield statusBatch({ state: 'admitted', limitHeaders })
       for await (const batch of backend(chat, signal)) {
         for (const event of batch) count(record, event, estimate)
-        if (batch.at(-1)?.type === 'finish') fault = null
+        if (finishOf(batch)) fault = null
         yield batch
       }
     } catch (error) {

@@ -1,7 +1,7 @@
 import { Fault } from '../../../shared/faults.ts'
 import { Pool, personOf } from '../../state/usage/shares.ts'
 
-export const MAX_WAITING = 1000
+const MAX_WAITING = 1000
 /** Somebody with no more than this waiting may use the places that are kept back. */
 const FEW_WAITING = 8
 
