@@ -6,6 +6,8 @@ export interface Step {
   id: string
   tool: string
   arguments: string
+  /** The same for the calls of one reply. */
+  round?: number
   result?: string
   failed?: boolean
   /** Of a write that has a result. */

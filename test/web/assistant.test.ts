@@ -95,6 +95,16 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     expect(await phone.exported()).toMatch(/> Done: `edit_file shop.txt`\.[\s\S]*> Nothing was changed\./)
   })
 
+  test('a reply that is said again after its card repeats no write', async () => {
+    shop.forget()
+    const reply = (answer) =>
+      write('card.txt')(answer.call('write_cell', { cell: 'A1' }).call('write_cell', { cell: 'B1' }))
+    const { press, sees } = await asking(reply, reply, 'All written.')
+    await press('Allow once')
+    await sees('All written.')
+    expect(shop.calls()).toEqual(['write_cell', 'write_cell'])
+  })
+
   test('a new question withdraws a waiting card', async () => {
     const { page, sees, say, user } = await asking(write('never.txt'), 'A joke.')
     await sees('Write File?')

@@ -35,8 +35,10 @@ export class CallLog {
       this.#lines.push({ tool, arguments: text, round: this.#round, ...outcome, ...asOwn })
   }
 
-  beginRound(): void {
-    this.#round++
+  /** Returns its number, which a resumed answer gives back. */
+  beginRound(round = this.#round + 1): number {
+    this.#round = round
+    return round
   }
 
   /** Whether a write that worked may have undone or outdated this call, so that making it again is something new. */

@@ -43,9 +43,9 @@ export function takeEarlierTries(
     const step = { id: stepIdOf(run), tool: tool?.name ?? run.tool, arguments: run.arguments ?? '{}' }
     writes.note(run.id, callOf(step), WRITE_OUTCOMES[outcome.state])
     if (!tool) continue
-    log.beginRound()
+    const round = log.beginRound()
     log.add(tool, step.arguments, outcome)
-    events.push(toolStatus({ call: callOf(step), tool }, outcome))
+    events.push(toolStatus({ call: callOf(step), tool }, round, outcome))
     steps.push({ ...step, result: outcome.text })
   }
   return { events, messages: messagesOfSteps(steps, 'earlier'), waiting }
@@ -56,7 +56,7 @@ export function takeSteps({ log, writes }: RoundContext, offered: Offered[], ste
   const events: ChatEvent[] = []
   const waiting: CallEvent[] = []
   for (const step of steps) {
-    log.beginRound()
+    log.beginRound(step.round)
     const call = callOf(step)
     const tool = offered.find(({ name }) => name === step.tool)
     if (tool && step.approvalId) waiting.push(call)

@@ -113,7 +113,11 @@ export class AssistantLoop {
         this.#sendBack(output, step.missing)
         continue
       }
-      const awaited = yield* this.#runTools(output, step.calls)
+      const awaited = yield* this.#runTools(
+        output,
+        step.calls,
+        given && this.#plan.sending.resumed?.steps.at(-1)?.round,
+      )
       const forClient = output.calls.filter((call) => !step.calls.some((each) => each.call === call))
       if (!awaited && !forClient.length) continue
       const { origin, sending } = this.#plan
@@ -171,8 +175,12 @@ export class AssistantLoop {
   }
 
   /** Returns the approval that the answer has to stop for, if there is one. */
-  async *#runTools({ text }: RoundOutput, calls: ServerCall[]): AsyncGenerator<ChatEvent[], Approval | undefined> {
-    const round = yield* runRound(calls, this.#context)
+  async *#runTools(
+    { text }: RoundOutput,
+    calls: ServerCall[],
+    resumedRound?: number,
+  ): AsyncGenerator<ChatEvent[], Approval | undefined> {
+    const round = yield* runRound(calls, this.#context, resumedRound)
     if (round.awaited) return round.awaited
     const made = calls.map(({ call }) => toolCall(call.id, call.name, call.arguments))
     this.#added.push({ role: 'assistant', content: text, tool_calls: made }, ...round.results)

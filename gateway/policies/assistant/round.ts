@@ -50,7 +50,7 @@ function groupsOf(calls: ServerCall[]): ServerCall[][] {
   return groups
 }
 
-export function toolStatus({ call, tool }: Omit<ServerCall, 'text'>, outcome?: Outcome): ChatEvent {
+export function toolStatus({ call, tool }: Omit<ServerCall, 'text'>, round: number, outcome?: Outcome): ChatEvent {
   const result = outcome && {
     result: outcome.text,
     failed: outcome.state !== 'ok' && outcome.state !== 'earlier',
@@ -58,27 +58,43 @@ export function toolStatus({ call, tool }: Omit<ServerCall, 'text'>, outcome?: O
   }
   return {
     type: 'status',
-    status: { state: 'tool', id: call.id, tool: call.name, arguments: call.arguments, ...result },
+    status: { state: 'tool', id: call.id, tool: call.name, arguments: call.arguments, round, ...result },
   }
 }
 
 /** The call that awaits an approval, and the reply's calls after it, are run when the answer goes on. */
-function setAside(calls: ServerCall[], approval: Approval, { runner, writes }: RoundContext): ChatEvent[] {
+function setAside(
+  calls: ServerCall[],
+  round: number,
+  approval: Approval,
+  { runner, writes }: RoundContext,
+): ChatEvent[] {
   runner.setAside(
     approval,
     calls.slice(1).map(({ call }) => call),
   )
   for (const each of calls) if (!each.tool.info.readOnly) writes.note(each, each.call, 'waiting')
   const waiting = ({ call }: ServerCall) =>
-    statusBatch({ state: 'tool', id: call.id, tool: call.name, arguments: call.arguments, approvalId: approval.id })
+    statusBatch({
+      state: 'tool',
+      id: call.id,
+      tool: call.name,
+      arguments: call.arguments,
+      round,
+      approvalId: approval.id,
+    })
   return [...calls.flatMap(waiting), ...writes.status]
 }
 
 /** Runs the calls of one reply, in their order. */
-export async function* runRound(calls: ServerCall[], context: RoundContext): AsyncGenerator<ChatEvent[], RoundResult> {
+export async function* runRound(
+  calls: ServerCall[],
+  context: RoundContext,
+  resumedRound?: number,
+): AsyncGenerator<ChatEvent[], RoundResult> {
   const { runner, log, writes, waits, signal } = context
   const round: RoundResult = { results: [], waitedMs: 0, idle: true }
-  log.beginRound()
+  const number = log.beginRound(resumedRound)
 
   function repeatOf(each: ServerCall, group: ServerCall[]): Outcome | undefined {
     if (calls.indexOf(each) >= MAX_CALLS)
@@ -121,14 +137,14 @@ export async function* runRound(calls: ServerCall[], context: RoundContext): Asy
   }
 
   for (const group of groupsOf(calls)) {
-    yield group.map((each) => toolStatus(each))
+    yield group.map((each) => toolStatus(each, number))
     const read = (each: ServerCall) =>
       repeatOf(each, group) ?? (needsNoConsent(each) ? runner.run(each.tool, each.text, signal) : undefined)
     const outcomes = await Promise.all(group.map(read))
     for (const [index, each] of group.entries()) {
       const outcome = outcomes[index] ?? (yield* withConsent(each))
       if ('id' in outcome) {
-        yield setAside(calls.slice(calls.indexOf(each), MAX_CALLS), outcome, context)
+        yield setAside(calls.slice(calls.indexOf(each), MAX_CALLS), number, outcome, context)
         return { ...round, awaited: outcome }
       }
       log.add(each.tool, each.text, outcome)
@@ -139,7 +155,7 @@ export async function* runRound(calls: ServerCall[], context: RoundContext): Asy
         tool_call_id: each.call.id,
         content: isError ? `Error: ${outcome.text}` : outcome.text,
       })
-      yield [toolStatus(each, outcome)]
+      yield [toolStatus(each, number, outcome)]
     }
     signal.throwIfAborted()
   }
