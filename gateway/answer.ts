@@ -1,15 +1,18 @@
 // The path of every request. docs/architecture.md walks through it.
+import type { Chat } from '../shared/chat.ts'
 import type { Embeddings, EmbedRequest } from '../shared/embeddings.ts'
 import type { Backend } from '../shared/events.ts'
 import { estimateText } from '../shared/tokens.ts'
-import type { EmbedPlan, Plan } from './plan/plan.ts'
+import type { EmbedPlan, Plan, StandingPlan } from './plan/plan.ts'
 import type { Calibrator } from './policies/aids/calibrator.ts'
 import { aided } from './policies/aids/index.ts'
 import type { Assistants } from './policies/assistant/index.ts'
-import { withClosingLine } from './policies/closing-line.ts'
+import { withClosingLine, withoutClosingLines } from './policies/closing-line.ts'
 import { failover } from './policies/failover/index.ts'
 import type { GuardTarget } from './policies/guard/index.ts'
 import { type Meter, newRecord } from './policies/meter/index.ts'
+import { Preparer } from './policies/prepare/index.ts'
+import { NO_QUESTION } from './policies/prepare/prefix.ts'
 import { embedAtHome } from './policies/queue/embedding.ts'
 import type { Queues } from './policies/queue/index.ts'
 import { ToolPause } from './policies/queue/tool-pause.ts'
@@ -21,6 +24,8 @@ import { CLOUD_MODEL } from './upstreams/cloud/provider.ts'
 import { engine, modelAt } from './upstreams/home/engine.ts'
 import { placed } from './upstreams/home/placed.ts'
 
+const STANDBY_QUIET_MS = 5000
+
 export type Answering = ReturnType<typeof answering>
 
 export function answering(
@@ -31,12 +36,19 @@ export function answering(
   work: WorkShares,
   calibrator: Calibrator,
 ) {
+  const preparer = new Preparer(queues)
+  const guardOptions = (plan: Plan) => ({
+    onWork: (steps: number) => work.charge(plan.caller.user, steps),
+    whole: !plan.stream,
+    compacts: plan.compacts,
+  })
+
   function chat(plan: Plan): Backend {
+    if (plan.kind === 'chat') preparer.drop(plan.caller.identity)
     const record = newRecord(plan)
     const pause = new ToolPause()
-    const onWork = (steps: number) => work.charge(plan.caller.user, steps)
     const guarded = (backend: Backend, model: GuardTarget) =>
-      plan.guarded ? aided(backend, model, { onWork, whole: !plan.stream, compacts: plan.compacts }) : backend
+      plan.guarded ? aided(backend, model, guardOptions(plan)) : backend
 
     const home = placed(plan, record, queues, (place) =>
       queues.queued(
@@ -55,6 +67,18 @@ export function answering(
     return meter.metered(plan, record, withClosingLine(plan, reported(record, rounds)))
   }
 
+  /** The same chat up to the guard, for home alone. It never rejects. */
+  function prepare(plan: Plan, asked: Chat): Promise<void> {
+    const chatOf = () => assistants.firstChat(plan, withoutClosingLines(asked))
+    return preparer.prepare(plan, chatOf, guardOptions(plan))
+  }
+
+  /** Has an assistant's prompt and tools read while its host is idle. */
+  function standBy(plan: StandingPlan): Promise<void> {
+    const chatOf = () => assistants.commonStart(plan, { model: plan.name, messages: [NO_QUESTION], params: {} })
+    return preparer.prepare(plan, chatOf, { quietMs: STANDBY_QUIET_MS })
+  }
+
   function embed(plan: EmbedPlan, request: EmbedRequest, signal: AbortSignal) {
     const record = newRecord(plan)
     const estimate = request.inputs.reduce((sum, text) => sum + estimateText(text), 0)
@@ -63,5 +87,5 @@ export function answering(
     )
   }
 
-  return { chat, embed }
+  return { chat, prepare, admitPreparing: (user: object) => preparer.admit(user), standBy, embed }
 }

@@ -92,6 +92,13 @@ export async function createGateway({
   const names = new ModelNames(config, hosts)
   const planner = new Planner(names, toolServers, providers)
   const answer = answering(meter, assistants, queues, departures, work, new Calibrator(queues, config.calibrateAfter))
+  hosts.onInventory = () => {
+    // With one slot only the last one stays, so the first in the config goes last.
+    for (const plan of Object.keys(config.assistants)
+      .flatMap((name) => planner.standing(name) ?? [])
+      .reverse())
+      void answer.standBy(plan)
+  }
 
   const auth = new Authenticator(people, adminKey)
   const intake = { memory: new RequestMemory(bounds.bytesInFlight), work, people }
@@ -113,7 +120,7 @@ export async function createGateway({
     .route('/', toolRoutes({ auth, planner, assistants, ...tools, writer, publicUrl }))
     .use('/app/api/*', uncached)
     .route('/', accountRoutes({ auth, people, counters, planner, publicUrl }))
-    .route('/', conversationRoutes({ auth, people, conversations, writer, publicUrl }))
+    .route('/', conversationRoutes({ auth, people, conversations, writer, answer, publicUrl }))
     .use('/admin/api/*', uncached, auth.owner)
     .route('/admin/api', peopleRoutes(people, counters, publicUrl))
     .route('/admin/api', hostRoutes(hosts, hostViews))

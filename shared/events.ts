@@ -18,8 +18,8 @@ export type Status =
   | { state: 'queued'; place: number }
   /** The engine has the request, and must load the model first. */
   | { state: 'loading' }
-  /** The engine has the request. */
-  | { state: 'working' }
+  /** The engine has the request. `readingMs` is the forecast for a prompt that takes long to read. */
+  | { state: 'working'; readingMs?: number }
   /** The prompt has left the house. It carries the report so far. */
   | ({ state: 'sent' } & Partial<Report>)
   /** Another model writes the events that follow. It carries the report so far. */
@@ -74,7 +74,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
   return {
     prompt: a.prompt + b.prompt,
     completion: a.completion + b.completion,
-    cached: (a.cached ?? 0) + (b.cached ?? 0),
+    ...((a.cached ?? b.cached) !== undefined && { cached: (a.cached ?? 0) + (b.cached ?? 0) }),
     ...((a.unshown || b.unshown) && { unshown: (a.unshown ?? 0) + (b.unshown ?? 0) }),
   }
 }

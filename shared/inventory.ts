@@ -32,6 +32,8 @@ export const abilities = z.object({
   logprobs: z.boolean().optional(),
   /** The template opens a thought and the engine leaves it in the text, with only its closing tag. Unset until known. */
   opensThought: z.boolean().optional(),
+  /** The engine puts a prompt's cache aside when another takes its slot. Unset until it has been seen to. */
+  savesCaches: z.boolean().optional(),
   /** The effective context in tokens, if known. */
   context: z.int().positive().optional(),
 })

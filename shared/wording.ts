@@ -63,5 +63,7 @@ export function storageWarning(use?: StorageUse): string | undefined {
 
 export function waitingLabel(status?: Status): string {
   if (status?.state === 'queued') return status.place === 1 ? 'Next in line…' : `Number ${status.place} in line…`
+  if (status?.state === 'working' && status.readingMs)
+    return `Reading the conversation, about ${Math.round(status.readingMs / 1000)} s…`
   return status?.state === 'loading' ? 'Loading the model…' : 'Working…'
 }

@@ -21,8 +21,8 @@ export class GatewayClient {
     this.key = key
   }
 
-  async open(method: string, path: string, body?: unknown): Promise<Response> {
-    const headers = { authorization: `Bearer ${this.key}`, 'content-type': 'application/json' }
+  async open(method: string, path: string, body?: unknown, more = {}): Promise<Response> {
+    const headers = { ...more, authorization: `Bearer ${this.key}`, 'content-type': 'application/json' }
     const response = await fetch(this.url + path, { method, headers, body: JSON.stringify(body) }).catch(() => {
       throw new Fault('setup', `no gateway answers at ${this.url}: start it with "hearthgate up", or give --url.`)
     })

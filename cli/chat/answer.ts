@@ -98,7 +98,8 @@ export class AnswerPrinter {
       this.#answered.report = status
       if (now !== before) this.#line(now ? `Sending to ${now}…` : `Nothing reached ${before}.`)
     }
-    if (status.state === 'queued' || status.state === 'loading') this.#line(waitingLabel(status))
+    if (status.state === 'queued' || status.state === 'loading' || 'readingMs' in status)
+      this.#line(waitingLabel(status))
     if (status.state !== 'tool' || status.approvalId) return
     const call = `${status.tool} ${cutResult(status.arguments, GLIMPSE)}`
     if (status.result === undefined) return this.#line(`→ ${call}`, 'cyan')

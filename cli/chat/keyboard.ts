@@ -5,6 +5,8 @@ import { onAbort } from '../../shared/abort.ts'
 export class Keyboard {
   /** What Ctrl-C does now. */
   onInterrupt = () => this.close()
+  /** Is called at the first key of each line in a terminal. */
+  onTyping = () => {}
   readonly #reader = createInterface({ input: process.stdin, output: process.stdin.isTTY ? process.stdout : undefined })
   readonly #lines: string[] = []
   #closed = false
@@ -19,6 +21,7 @@ export class Keyboard {
       this.#closed = true
       this.#wake?.()
     })
+    process.stdin.on('keypress', () => this.#reader.line.length === 1 && this.onTyping())
     for (const source of [this.#reader, process] as NodeJS.EventEmitter[]) source.on('SIGINT', () => this.onInterrupt())
   }
 

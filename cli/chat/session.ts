@@ -33,6 +33,7 @@ class Session {
   async run(model?: string): Promise<void> {
     try {
       console.log(printable(`${await this.#choose(model)} /help lists the commands.`))
+      this.#keyboard.onTyping = () => this.#prepare()
       for (
         let line = await this.#keyboard.ask('> ');
         line !== undefined && line.trim() !== '/exit';
@@ -47,6 +48,12 @@ class Session {
     } finally {
       this.#keyboard.close()
     }
+  }
+
+  /** If it fails, the answer is only slower. */
+  #prepare(): void {
+    const body = { model: this.#model, messages: [...this.#messages, { role: 'user', content: '.' }] }
+    this.#client.open('POST', '/v1/chat/completions', body, { 'x-hearthgate-prepare': '1' }).catch(() => {})
   }
 
   async #say(content: string): Promise<void> {
@@ -90,6 +97,7 @@ class Session {
     const mustStay = before && !before.cloud && this.#messages.length > 0 && !this.#homeOnly && model.cloud
     this.#homeOnly ||= Boolean(mustStay)
     this.#model = model.name
+    if (process.stdin.isTTY) this.#prepare()
     return `Chatting with ${model.name}${mustStay ? ', at home only from now on' : ''}.`
   }
 

@@ -25,7 +25,9 @@ export async function* checkEngines(
       yield fail('engine', `${kind} at ${url} has no model`, 'Load one, as with "ollama pull qwen3:8b".')
     else yield ok('engine', `${kind} at ${url} has ${models.length} models`)
   }
-  const choices = found.flatMap(({ id, models }) => models.filter(({ chat }) => chat).map((model) => ({ id, model })))
+  const choices = found.flatMap(({ id, kind, models }) =>
+    models.filter(({ chat }) => chat).map((model) => ({ id, kind, model })),
+  )
   const usual = choices.find(({ model }) => model.loaded) ?? (choices.length === 1 ? choices[0] : undefined)
   const choice = wanted ? choices.find(({ model }) => sameModel(model.name, wanted)) : usual
   const pickOne = `Give --model with one of: ${choices.map(({ model }) => model.name).join(', ')}`
@@ -38,7 +40,7 @@ export async function* checkEngines(
   const dataDir = mkdtempSync(join(tmpdir(), 'hearthgate-'))
   const engines = await startEngines({ config: { ...settings, warm: false }, dataDir, onChange() {} })
   try {
-    yield* checkModel(backendOf(engines, choice.id), { ...choice.model }, budget)
+    yield* checkModel(backendOf(engines, choice.id), { ...choice.model }, budget, choice.kind)
   } catch (error) {
     yield fail('model', `${choice.model.name}: ${(error as Error).message}`, "See the engine's own log.")
   } finally {

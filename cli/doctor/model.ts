@@ -20,9 +20,24 @@ const TIMER: Tool = {
   },
 }
 
+/** A prompt that is read this fast needs no cache. */
+const QUICK_MS = 200
+const MORE_CACHES: Record<string, string> = {
+  ollama:
+    'If there is memory for it, start Ollama with OLLAMA_NUM_PARALLEL=2 and OLLAMA_MULTIUSER_CACHE=1, and write slots: 2.',
+  'llama-server': 'Start a recent llama-server without --cache-ram 0, or with -np 2.',
+  vllm: 'Start vLLM with --enable-prefix-caching.',
+  'mlx-vlm': 'Start it with APC_ENABLED=1.',
+}
+
 const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`
 
-export async function* checkModel(backend: Backend, model: ModelProfile, budget: Budget): AsyncGenerator<Finding> {
+export async function* checkModel(
+  backend: Backend,
+  model: ModelProfile,
+  budget: Budget,
+  engineKind: string,
+): AsyncGenerator<Finding> {
   const { name, context } = model
   const asking = (content: string, maxTokens: number): Chat => ({
     model: name,
@@ -73,6 +88,15 @@ export async function* checkModel(backend: Backend, model: ModelProfile, budget:
       ? `${((1000 * (usage.completion - 1)) / (totalMs - firstMs)).toFixed(1)} tokens a second`
       : 'too little to time'
   yield ok('speed', `it writes ${writing}, and would read ${USUAL_PROMPT_TOKENS} tokens in ${seconds(readingMs)}`)
+  await timed(backend, asking(`${crypto.randomUUID()} ${'Somebody else asks. '.repeat(20)}`, 1))
+  const again = await timed(backend, asking(`${filler}\nTell a long story about it.`, 1))
+  yield again.firstMs < firstMs / 2 || firstMs < QUICK_MS
+    ? ok('cache', "a conversation is not slowed by another person's turn")
+    : warn(
+        'cache',
+        "a conversation is read again in full after another person's turn",
+        MORE_CACHES[engineKind] ?? 'Give the engine more slots, if it has such a setting.',
+      )
   const suggested = Math.max(2, Math.ceil((1.5 * readingMs + (model.loaded ? 0 : cold.totalMs)) / 1000))
   const message = `${suggested}s for the first token would keep such a prompt home, and it is ${budget.firstToken / 1000}s`
   yield suggested * 1000 > budget.firstToken

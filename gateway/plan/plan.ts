@@ -3,6 +3,7 @@ import type { Budget } from '../../shared/config/schema.ts'
 import type { AssistantConfig } from '../../shared/config/tools.ts'
 import type { Route } from '../../shared/report.ts'
 import type { Sending } from '../policies/assistant/plan.ts'
+import type { PreparePlan } from '../policies/prepare/index.ts'
 import type { Caller } from '../state/people.ts'
 import type { Provider, StandIn } from '../upstreams/cloud/provider.ts'
 import type { Place } from '../upstreams/home/host.ts'
@@ -22,6 +23,8 @@ export interface ChatOptions {
   aids?: readonly AidName[]
   /** The caller shortens its own history when it is told that this is too long. */
   compacts?: boolean
+  /** The prompt is only to be read into the engine's cache. */
+  prepares?: boolean
   /** This request's own first-token budget, in milliseconds. */
   firstToken?: number
   /** The client shows status events and can answer approvals. */
@@ -69,3 +72,6 @@ export interface Plan extends RequestPlan {
   mayLeave(provider: Provider): boolean
   mayUseTools(server: string): boolean
 }
+
+/** Of work that is done for no person. */
+export type StandingPlan = PreparePlan & Pick<Plan, 'name' | 'mayUseTools'> & { readonly assistant: AssistantConfig }

@@ -11,7 +11,7 @@ import { conversationKey, isOnline, missingModel } from '../upstreams/home/place
 import type { ToolServers } from '../upstreams/tool-servers.ts'
 import { checkChat, checkEmbed } from './checks.ts'
 import type { ModelNames, Target } from './names.ts'
-import type { ChatOptions, EmbedPlan, Plan } from './plan.ts'
+import type { ChatOptions, EmbedPlan, Plan, StandingPlan } from './plan.ts'
 import { isHomeOnly, mayUseCloud, mayUseModel, mayUseTools } from './rights.ts'
 
 /** Resolves a request, once, into its plan. It also tells a person what such a plan would allow. */
@@ -67,6 +67,26 @@ export class Planner {
       mayLeave,
       mayUseTools: (server: string) => mayUseTools(user, server),
     })
+  }
+
+  /** For reading an assistant's prompt and tools ahead of time, as a person with all its tools would get them. */
+  standing(name: string): StandingPlan | undefined {
+    const target = this.#names.resolve(name)
+    if (!target?.assistant) return undefined
+    const { assistant, homeModel, budget } = target
+    const caller = { identity: '', user: { id: '' } }
+    const places = () => this.#names.placesOf(homeModel)
+    return {
+      caller,
+      name,
+      assistant,
+      homeModel,
+      budget,
+      conversation: name,
+      guarded: true,
+      places,
+      mayUseTools: () => true,
+    }
   }
 
   embed(caller: Caller, request: EmbedRequest, api: string): EmbedPlan {

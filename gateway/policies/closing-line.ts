@@ -48,7 +48,7 @@ async function* withLine(plan: LinePlan, batches: AsyncIterable<ChatEvent[]>): A
 }
 
 /** A model that saw the line in its own answers would learn to write it. */
-function withoutClosingLines(chat: Chat): Chat {
+export function withoutClosingLines(chat: Chat): Chat {
   const messages = chat.messages.map(withoutLine)
   return messages.some((message, index) => message !== chat.messages[index]) ? { ...chat, messages } : chat
 }

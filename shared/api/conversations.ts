@@ -108,3 +108,9 @@ function withStatus(answer: Answer, status: Status): Answer {
   const started = steps.findIndex((step) => step.id === status.id && step.result === undefined)
   return { ...answer, status: undefined, steps: started < 0 ? [...steps, status] : steps.with(started, status) }
 }
+
+/** What is being typed. It is read into the model's cache, and never stored. */
+export interface Draft {
+  model: string
+  text: string
+}

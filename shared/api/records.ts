@@ -29,6 +29,8 @@ export interface RequestRecord {
   /** Null while it is under way, and for good if the gateway died meanwhile. */
   totalMs: number | null
   promptTokens: number
+  /** The part of them that came from the cache of an engine at home. Unset where the engine doesn't say. */
+  cachedTokens?: number
   completionTokens: number
   /** What its departures cost together. */
   cloudTokens: number
@@ -71,6 +73,8 @@ export interface Figures {
   medianFirstTokenMs: number | null
   slowFirstTokenMs: number | null
   tokensPerSecond: number | null
+  /** Of the prompt tokens whose engine says, the percentage that it did not have to read. */
+  cachedPercent: number | null
 }
 
 /** What the dashboard draws. */

@@ -13,7 +13,7 @@ describe.each([false, true])('with whole replies: %s', (whole) => {
     const reply = await helped([GOOD], [4], { whole })
     expect(reply).toMatchObject({ raw: [GOOD.calls[0].arguments], repairs: [], requests: { length: 1 } })
     expect(reply.questions).toMatchObject([{ maxTokens: 1, odds: true, tools: undefined }])
-    expect(reply.finish.usage).toEqual({ prompt: 11, completion: 6, cached: 0 })
+    expect(reply.finish.usage).toEqual({ prompt: 11, completion: 6 })
   })
 
   test('a doubtful call gives way to words only if the model, asked in the other way, chooses them', async () => {

@@ -3,6 +3,7 @@ import { routeLabel, waitingLabel } from '../../shared/wording.ts'
 import { Icon, IconButton } from '../ui/icon.tsx'
 import { copy, reporting } from '../ui/toast.tsx'
 import { Markdown } from './markdown.tsx'
+import { ReadingBar } from './reading-bar.tsx'
 import { submit } from './store.ts'
 import { ReceiptView, StepView, WaitingCall } from './tool-work.tsx'
 
@@ -42,6 +43,7 @@ export function AnswerView({ answer, position, isLast }: { answer: Answer; posit
       {report && <ReceiptView receipt={report} isLive={!end} />}
       {asking && <WaitingCall key={asking} id={asking} onContinue={() => act('continue')} />}
       {!end && (status || !(text || reasoning)) && <p class="waiting">{waitingLabel(status)}</p>}
+      {!end && status?.state === 'working' && status.readingMs && <ReadingBar ms={status.readingMs} />}
       {error && <p class="error">{error}</p>}
       {!!report?.shed && <p class="muted">This chat is long, so the model did not see all of it.</p>}
       <footer>

@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { IconButton } from '../ui/icon.tsx'
 import { reporting } from '../ui/toast.tsx'
 import { shrunk } from './photos.ts'
+import { usePreparing } from './prepare.ts'
 import { entries, isWriting, model, stop, submit } from './store.ts'
 
 const MAX_PHOTOS = 4
@@ -16,6 +17,7 @@ export function Composer({ isReady }: { isReady: boolean }) {
   const picker = useRef<HTMLInputElement>(null)
   const canSend = isReady && model.value && !sending && !isWriting.value && (text.trim() !== '' || photos.length > 0)
 
+  usePreparing(text, isReady && !sending)
   useLayoutEffect(() => {
     if (!box.current) return
     box.current.style.height = 'auto'

@@ -27,6 +27,7 @@ export function Overview({ status: { people, cloud, hosts, unmatched, storage } 
     'Left the house': whole.left.toLocaleString(),
     Failed: whole.failed.toLocaleString(),
     'Usual first token': time(whole.medianFirstTokenMs),
+    'Prompts read from the cache': whole.cachedPercent === null ? '–' : `${whole.cachedPercent}%`,
     "Today's cloud cap used": cloud ? `${Math.round((100 * cloud.tokensToday) / cloud.tokensPerDay)}%` : 'No cloud',
     Storage: storage ? storageLabel(storage) : '–',
   }

@@ -52,6 +52,7 @@ export function requestOptions(c: Context<AppEnv>, exchange: Exchange): Omit<Cha
     route: choice(c, 'x-hearthgate-route', ['local', 'cloud']),
     guard: choice(c, 'x-hearthgate-guard', ['on', 'off']) !== 'off',
     aids: aids(c),
+    prepares: choice(c, 'x-hearthgate-prepare', ['1', '0']) === '1',
     compacts: overflow ? overflow === 'error' : COMPACTING_AGENTS.test(c.req.header('user-agent') ?? ''),
     interactive: choice(c, 'x-hearthgate-events', ['1', '0']) === '1' && exchange.stream,
     background: priority ? priority === 'background' : isBackgroundTask(c, exchange),

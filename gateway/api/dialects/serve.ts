@@ -11,6 +11,7 @@ import type { AppEnv } from '../http/env.ts'
 import { jsonResponse } from '../http/errors.ts'
 import { originOf } from '../http/origin.ts'
 import { openStream, type Stream } from '../http/stream.ts'
+import { startPreparing } from '../preparing.ts'
 import type { Dialect, Exchange } from './dialect.ts'
 import { requestOptions } from './request-options.ts'
 
@@ -49,6 +50,7 @@ export function serveChat(
   const { chat } = exchange
   const options = { ...requestOptions(c, exchange), api: dialect.name, origin: originOf(c, publicUrl) }
   const plan = planner.chat(c.var.caller, chat, options)
+  if (options.prepares) return Promise.resolve(startPreparing(c, answer, plan, chat))
   if (!plan.standIns.length) exchange.nameModel(chat.model)
   return new Promise((respond, refuse) => {
     whileConnected(c, async (signal) => {

@@ -13,6 +13,7 @@ const full = () => new Fault('overloaded', undefined, { retryAfter: 5 })
 export interface Hold {
   /** Throws if there is no room. A request never needs more than the largest body, so one alone always fits. */
   growTo(bytes: number): void
+  readonly bytes: number
   release(): void
   /** Set while the request is an upload, which can be given up at any moment. */
   onEvicted?(fault: Fault): void
@@ -41,6 +42,9 @@ export class RequestMemory {
         if (more <= 0 || !this.#holdings.has(hold)) return
         this.#take(holder, more)
         own.bytes += more
+      },
+      get bytes() {
+        return own.bytes
       },
       release: () => {
         if (this.#holdings.delete(hold)) this.#pool.giveBack(holder, own.bytes)

@@ -1,6 +1,7 @@
 import {
   awaitedBy,
   type ConversationInfo,
+  type Draft,
   type Entry,
   passedOver,
   type Submission,
@@ -76,6 +77,15 @@ export class AnswerWriter {
     } finally {
       this.#starting.delete(info.id)
     }
+  }
+
+  /** The chat that would be asked if the draft were sent now. Photos that are not sent yet are left out. */
+  drafted(caller: Caller, origin: string, { model, text }: Draft, id?: string) {
+    const { vision, runsTools } = this.#planner.listing(caller, model)
+    const photoOf = (photo: string) => (vision && id ? this.#conversations.photo(id, photo) : undefined)
+    const entries: Entry[] = [...(id ? this.entries(id) : []), { role: 'user', text: text.trim() || '.', photos: [] }]
+    const chat = { model, messages: messagesOf(entries, photoOf, runsTools ? model : undefined), params: {} }
+    return { chat, plan: this.#planner.chat(caller, chat, { api: 'web', stream: true, origin, route: 'local' }) }
   }
 
   remove(id: string): void {

@@ -5,18 +5,20 @@ import { onAbort } from '../../../shared/abort.ts'
 import type { AnswerEvent, ConversationInfo, LiveLine } from '../../../shared/api/conversations.ts'
 import { Fault } from '../../../shared/faults.ts'
 import { SEARCHED_BYTES_A_STEP } from '../../../shared/work.ts'
+import type { Answering } from '../../answer.ts'
 import type { Conversations } from '../../state/conversations.ts'
 import type { People } from '../../state/people.ts'
 import type { Authenticator } from '../auth/authenticator.ts'
-import { drawToRead, drawWork } from '../http/draw.ts'
+import { drawToRead, drawWork, holdOf } from '../http/draw.ts'
 import type { AppEnv } from '../http/env.ts'
 import { check, readBodyAs } from '../http/json.ts'
 import { originOf } from '../http/origin.ts'
 import { openStream } from '../http/stream.ts'
+import { startPreparing } from '../preparing.ts'
 import type { AnswerWriter } from './answer-writer.ts'
-import { markdownOf } from './history.ts'
+import { markdownOf, sizeOf } from './history.ts'
 import type { LiveAnswer } from './live-answer.ts'
-import { submission } from './submission.ts'
+import { draft, submission } from './submission.ts'
 
 const MAX_WATCHERS = 16
 
@@ -28,10 +30,11 @@ interface Parts {
   people: Pick<People, 'watch'>
   conversations: Conversations
   writer: AnswerWriter
+  answer: Answering
   publicUrl?: string
 }
 
-export function conversationRoutes({ auth, people, conversations, writer, publicUrl }: Parts): Hono<AppEnv> {
+export function conversationRoutes({ auth, people, conversations, writer, answer, publicUrl }: Parts): Hono<AppEnv> {
   const own = (c: Context<AppEnv>) => conversations.get(c.var.caller.user.id, c.req.param('id'))
 
   /** The caller's conversation, whose entries are about to be read. */
@@ -51,6 +54,14 @@ export function conversationRoutes({ auth, people, conversations, writer, public
     const asked = await readBodyAs(c, submission)
     const known = c.req.param('id') === undefined ? undefined : opened(c)
     return c.json(await writer.submit(c.var.caller, originOf(c, publicUrl), asked, known))
+  }
+
+  async function prepare(c: Context<AppEnv>): Promise<Response> {
+    const typed = await readBodyAs(c, draft)
+    const id = c.req.param('id') === undefined ? undefined : opened(c).id
+    const { plan, chat } = writer.drafted(c.var.caller, originOf(c, publicUrl), typed, id)
+    holdOf(c).growTo(sizeOf(chat.messages))
+    return startPreparing(c, answer, plan, chat)
   }
 
   function watch(c: Context<AppEnv>, live: LiveAnswer): Response {
@@ -88,6 +99,8 @@ export function conversationRoutes({ auth, people, conversations, writer, public
       return c.json(conversations.list(userId, q, offset))
     })
     .post('/', submit)
+    .post('/prepare', prepare)
+    .post('/:id/prepare', prepare)
     .get('/:id', (c) => {
       const conversation = opened(c)
       return c.json({ conversation, entries: writer.entries(conversation.id) })

@@ -1,6 +1,6 @@
 // What a page may send, and what that does to a conversation's entries.
 import * as z from 'zod'
-import type { Answer, Entry, Question, Submission } from '../../../shared/api/conversations.ts'
+import type { Answer, Draft, Entry, Question, Submission } from '../../../shared/api/conversations.ts'
 import { newId } from '../../../shared/chat.ts'
 import { Fault } from '../../../shared/faults.ts'
 import { mayHaveChanged } from '../../../shared/receipt.ts'
@@ -12,12 +12,16 @@ const photo = z
   .max(1_900_000, 'a photo may have 1.4 MB')
   .regex(/^data:image\/(jpeg|png|webp);base64,[A-Za-z0-9+/]+={0,2}$/, 'send a JPEG, PNG or WebP image')
 
+const message = z.string().max(200_000, 'a message may have 200,000 characters').default('')
+
+export const draft: z.ZodType<Draft> = z.object({ model: z.string(), text: message })
+
 export const submission: z.ZodType<Required<Submission>> = z
   .object({
     action: z.enum(['ask', 'edit', 'retry', 'continue']),
     position: z.int().nonnegative(),
     model: z.string(),
-    text: z.string().max(200_000, 'a message may have 200,000 characters').default(''),
+    text: message,
     photos: z.array(photo).max(4, 'send at most 4 photos at a time').default([]),
     homeOnly: z.boolean().default(false),
     mayGoTo: z.array(z.string()).default([]),

@@ -42,12 +42,26 @@ export class Assistants {
   }
 
   async *#answer(plan: AssistantPlan, config: AssistantConfig, model: Backend, asked: Chat, signal: AbortSignal) {
-    const offered = await this.toolsOf(plan, asked.tools)
+    const { chat, offered, ungranted } = await this.#opening(plan, config, asked)
     const runner = new ToolRunner(plan, config, await requestKeyOf(plan, asked), this.#parts)
+    yield* new AssistantLoop({ plan, config, runner, model, offered, ungranted, signal }).run(chat)
+  }
+
+  /** What the model will be asked in the first round. */
+  async firstChat(plan: AssistantPlan, asked: Chat): Promise<Chat> {
+    return plan.assistant ? (await this.#opening(plan, plan.assistant, asked)).chat : asked
+  }
+
+  /** The part of it that is the same for everybody who has all its tools. */
+  async commonStart(plan: Grants & { assistant: AssistantConfig }, asked: Chat): Promise<Chat> {
+    return withAssistantSettings(asked, plan.assistant, await this.toolsOf(plan))
+  }
+
+  async #opening(plan: AssistantPlan, config: AssistantConfig, asked: Chat) {
+    const offered = await this.toolsOf(plan, asked.tools)
     const ungranted = this.#ungranted(plan)
     const settled = withAssistantSettings(asked, config, offered, ungranted)
-    const chat = withDateAndName(settled, plan.caller, this.#config.timeZone)
-    yield* new AssistantLoop({ plan, config, runner, model, offered, ungranted, signal }).run(chat)
+    return { chat: withDateAndName(settled, plan.caller, this.#config.timeZone), offered, ungranted }
   }
 
   /** The tools that a caller gets from an assistant. `taken` are the caller's own. */

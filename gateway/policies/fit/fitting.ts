@@ -189,7 +189,9 @@ export class Fitting {
     if (tools && !this.prompted && (callable.length || !correction)) {
       chat.tools = stripsConstraints ? tools.map(restatedTool) : tools
       // With a grammar of ours the engine's own must stay off. The tools stay, so that the prompt's start is the same.
-      chat.toolChoice = enveloped ? undefined : toolChoice
+      // Engines at home honour `none` by leaving the tools out, so after a round of them it is first left to the guard.
+      const keepsPrefix = grammar && toolChoice === 'none' && history.some(({ role }) => role === 'tool')
+      chat.toolChoice = enveloped || keepsPrefix ? undefined : toolChoice
       chat.parallelCalls = parallelCalls
     }
     this.#sent = chat

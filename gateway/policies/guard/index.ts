@@ -159,8 +159,11 @@ class Guarded {
   }
 
   get #needsProbe(): boolean {
-    const { toolRole } = this.#target.abilities
-    return !this.#fitting.prompted && toolRole === undefined && this.#chat.messages.some(({ role }) => role === 'tool')
+    const { toolRole, grammar } = this.#target.abilities
+    if (toolRole !== undefined || this.#fitting.prompted) return false
+    const { messages, tools } = this.#chat
+    // Between two rounds it would push the prompt out of the cache, so an engine that is known to have one gets it first.
+    return (grammar && tools !== undefined) || messages.some(({ role }) => role === 'tool')
   }
 
   async #probe(): Promise<void> {

@@ -145,4 +145,5 @@ function count(record: RequestRecord, event: ChatEvent, promptEstimate: number):
   if (event.type !== 'finish') return
   record.promptTokens = (event.usage.prompt || promptEstimate) + (event.usage.unshown ?? 0)
   record.completionTokens = event.usage.completion
+  if (event.usage.cached !== undefined && record.route === 'local') record.cachedTokens = event.usage.cached
 }

@@ -42,9 +42,10 @@ export class HostQueue {
     this.#advance()
   }
 
-  enter(job: Job): Ticket {
+  enter(job: Job, giveWay?: () => void): Ticket {
     if (!this.#slots.has(job.engine)) throw new Fault('engine_unavailable')
     const ticket = new Ticket(job)
+    ticket.giveWay = giveWay
     this.#lines[job.kind].add(ticket)
     this.#advance()
     return ticket
@@ -93,6 +94,8 @@ export class HostQueue {
     if (background.size) this.#ageing ??= setTimeout(this.#starve, BACKGROUND_AGE_MS)
     else this.#resetAgeing()
     this.#onBusy(this.running.size + chat.size + background.size + this.#pauses > 0)
+    // Each job that stops frees a slot at once, and so shortens the line.
+    for (const { giveWay } of this.running) if (chat.size) giveWay?.()
   }
 
   #next(): Ticket | undefined {
@@ -118,6 +121,8 @@ export class HostQueue {
     const line = this.#lines[ticket.kind]
     line.served(ticket.person)
     line.remove(ticket)
+    // A job that has waited its longest is left to finish.
+    if (ticket.kind === 'background' && this.#backgroundStarved) ticket.giveWay = undefined
     if (ticket.kind === 'background') this.#resetAgeing()
     this.#watching.delete(ticket)
     this.running.add(ticket)

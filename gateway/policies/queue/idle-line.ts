@@ -1,3 +1,4 @@
+import { onAbort } from '../../../shared/abort.ts'
 import { Fault } from '../../../shared/faults.ts'
 import { timerDelay } from '../../../shared/timers.ts'
 
@@ -16,6 +17,7 @@ export class IdleLine {
   readonly #busyWith = new Set<string>()
   #quietSince = Date.now()
   #running?: AbortController
+  #runningQuietMs = 0
   #timer?: ReturnType<typeof setTimeout>
 
   setBusy(kind: 'chat' | 'embed', busy: boolean): void {
@@ -25,13 +27,13 @@ export class IdleLine {
   }
 
   /** Runs `work` once the host has been idle for `quietMs`, and from its start again each time that it has to give way. */
-  run<T>(quietMs: number, work: IdleWork<T>): Promise<T> {
+  run<T>(quietMs: number, work: IdleWork<T>, withdrawn = new AbortController().signal): Promise<T> {
     const { promise, resolve, reject } = Promise.withResolvers<T>()
     const job: IdleJob = {
       quietMs,
       start: async (signal) => {
         try {
-          resolve(await work(signal))
+          resolve(await work(AbortSignal.any([signal, withdrawn])))
         } catch (error) {
           if (signal.aborted) return
           reject(error)
@@ -40,22 +42,31 @@ export class IdleLine {
       },
     }
     this.#jobs.add(job)
+    const stopListening = onAbort(withdrawn, () => {
+      this.#jobs.delete(job)
+      reject(withdrawn.reason)
+    })
     this.#advance()
-    return promise
+    return promise.finally(stopListening)
   }
 
   readonly #advance = () => {
     clearTimeout(this.#timer)
     if (this.#busyWith.size) return this.#running?.abort(GAVE_WAY)
     const [next] = [...this.#jobs].sort((a, b) => a.quietMs - b.quietMs)
-    if (!next || this.#running) return
+    if (!next) return
+    // Work that nobody waits for gives way to a person's.
+    if (this.#running) return next.quietMs < this.#runningQuietMs ? this.#running.abort(GAVE_WAY) : undefined
     const wait = this.#quietSince + next.quietMs - Date.now()
     if (wait > 0) {
       this.#timer = setTimeout(this.#advance, timerDelay(wait))
       return
     }
     this.#running = new AbortController()
+    this.#runningQuietMs = next.quietMs
     void next.start(this.#running.signal).finally(() => {
+      // Somebody is typing, so the host is not as idle as it looks.
+      if (!next.quietMs) this.#quietSince = Date.now()
       this.#running = undefined
       this.#advance()
     })

@@ -6,6 +6,7 @@ import { Fault, toFault } from '../../../shared/faults.ts'
 import type { Host, Place } from '../../upstreams/home/host.ts'
 import { embedOn } from '../../upstreams/home/operations.ts'
 import type { Schedule } from '../../upstreams/home/placement.ts'
+import { givingWay } from './giving-way.ts'
 import { HostQueue } from './host-queue.ts'
 import { IdleLine } from './idle-line.ts'
 import { Slicer } from './slicer.ts'
@@ -20,6 +21,7 @@ interface JobPlan {
 export interface QueuePlan extends JobPlan {
   /** The caller is told its place in line. */
   readonly interactive: boolean
+  readonly stream: boolean
 }
 
 type QueueRecord = Pick<RequestRecord, 'queueMs'>
@@ -88,7 +90,11 @@ export class Queues implements Schedule {
 
   /** Holds one slot for all that `backend` does, so that a retry neither queues again nor loses its cache. */
   queued(plan: QueuePlan, record: QueueRecord, place: Place, pause: ToolPause, backend: Backend): Backend {
-    return (chat, signal) => this.#inSlot(plan, record, place, pause, backend, chat, signal)
+    const inSlot =
+      (giveWay?: () => void): Backend =>
+      (chat, signal) =>
+        this.#inSlot(plan, record, place, pause, backend, chat, signal, giveWay)
+    return plan.kind === 'background' ? givingWay(inSlot, plan.stream) : inSlot()
   }
 
   async *#inSlot(
@@ -99,9 +105,10 @@ export class Queues implements Schedule {
     backend: Backend,
     chat: Chat,
     signal: AbortSignal,
+    giveWay?: () => void,
   ) {
     const { queue } = this.of(place.host)
-    const ticket = queue.enter(jobOf(plan, place))
+    const ticket = queue.enter(jobOf(plan, place), giveWay)
     pause.end()
     const stopListening = onAbort(signal, () => queue.leave(ticket, toFault(signal.reason)))
     try {

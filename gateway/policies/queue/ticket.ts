@@ -19,6 +19,8 @@ export class Ticket implements Job {
   /** How often a job for the loaded model went first. */
   passedOver = 0
   fault?: Fault
+  /** Set while it may be stopped for a chat. */
+  giveWay?: () => void
   #wake?: () => void
 
   constructor({ person, kind, model, engine }: Job) {

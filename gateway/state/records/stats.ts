@@ -27,7 +27,10 @@ export function statsOf(records: Records, hours: number): Stats {
 function figuresOf(tally: Tally): Figures {
   const chats = rowsOf(tally, 'requests').filter(({ labels: [, kind] }) => kind !== 'embed')
   const timedMs = sumOf(rowsOf(tally, 'timed_ms'))
+  const cached = sumOf(rowsOf(tally, 'cached_tokens'))
+  const read = cached + sumOf(rowsOf(tally, 'fresh_tokens'))
   return {
+    cachedPercent: read ? Math.round((100 * cached) / read) : null,
     local: sumOf(chats.filter(({ labels: [, , route] }) => route === 'local')),
     cloud: sumOf(chats.filter(({ labels: [, , route] }) => route === 'cloud')),
     left: sumOf(rowsOf(tally, 'left')),

@@ -23,6 +23,10 @@ export function count(tally: Tally, record: RequestRecord): void {
   add(1, 'requests', model, kind, route ?? 'none', fault ?? 'ok')
   add(record.promptTokens, 'tokens', model, 'prompt')
   add(completionTokens, 'tokens', model, 'completion')
+  if (record.cachedTokens !== undefined) {
+    add(record.cachedTokens, 'cached_tokens')
+    add(record.promptTokens - record.cachedTokens, 'fresh_tokens')
+  }
   if (record.departures?.length) add(1, 'left')
   for (const { provider } of record.departures ?? []) add(1, 'departures', provider)
   add(record.cloudTokens, 'cloud_tokens', record.userId)

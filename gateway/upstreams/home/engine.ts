@@ -1,13 +1,19 @@
 import { type AidName, type AidsView, NO_AIDS, onlyAids, USUAL_AIDS } from '../../../shared/aids.ts'
 import { type Chat, hasImage } from '../../../shared/chat.ts'
-import { type Backend, finishOf } from '../../../shared/events.ts'
+import { type Backend, finishOf, type Usage } from '../../../shared/events.ts'
 import type { Abilities } from '../../../shared/inventory.ts'
 import { estimatePrompt } from '../../../shared/tokens.ts'
+import { cachedTokens, learnFromUsage, readerAt } from './cache.ts'
 import type { Place } from './host.ts'
 import { chatOn } from './operations.ts'
-import { type HomePlan, uncachedTokens } from './placement.ts'
+import type { HomePlan } from './placement.ts'
 
 const THINKING_TOKENS = 600
+/** A shorter wait is mostly overhead. */
+const SHORTEST_READ_MS = 20
+
+const freshTokens = (place: Place, chat: Chat, { prompt, cached = 0 }: Usage) =>
+  Math.min(estimatePrompt(chat) - cachedTokens(place, chat), prompt - cached)
 
 /** One generation by a model at home, through the tunnel. Its speed is noted. */
 export const engine =
@@ -29,17 +35,16 @@ async function* generate({ caller, conversation }: HomePlan, place: Place, chat:
     }
     const usage = finishOf(batch)?.usage
     if (usage) {
-      const estimate = estimatePrompt(chat)
-      const uncached = Math.min(uncachedTokens(place, conversation, estimate), usage.prompt - (usage.cached ?? 0))
-      const onlyRead = wasLoaded && !silentCall && !chat.messages.some(hasImage)
+      const onlyRead = wasLoaded && !silentCall && firstTokenMs >= SHORTEST_READ_MS && !chat.messages.some(hasImage)
+      learnFromUsage(place, chat, usage)
       place.speeds.add(caller.identity, {
-        prefilled: onlyRead ? uncached : 0,
+        prefilled: onlyRead ? freshTokens(place, chat, usage) : 0,
         firstTokenMs,
         totalMs: performance.now() - startedAt,
         streamed: silentCall ? 0 : usage.completion - 1,
       })
       place.health.answered()
-      host.conversations.set(conversation, estimate + usage.completion)
+      host.sent.note(conversation, readerAt(place, caller.identity), chat)
       host.learn(place)
     }
     yield batch

@@ -1,10 +1,10 @@
-import { LRUCache } from 'lru-cache'
 import { Fault } from '../../../shared/faults.ts'
 import type { Abilities, EngineInfo, Inventory, ModelProfile } from '../../../shared/inventory.ts'
 import { log } from '../../../shared/log.ts'
 import type { hosts, Learnt } from '../../state/store/tables/hosts.ts'
 import { Health } from './health.ts'
 import { type HostWire, Link } from './link.ts'
+import { RecentPrompts } from './prompts.ts'
 import { Speeds } from './speeds.ts'
 
 export type HostRow = typeof hosts.$inferSelect
@@ -24,8 +24,10 @@ const NOTHING: Inventory = { engines: [], toolServers: [] }
 /** An enrolled machine, online or not. */
 export class Host {
   readonly row: HostRow
-  /** Prompt tokens that its engines probably still have cached, by conversation. */
-  readonly conversations = new LRUCache<string, number>({ max: 16 })
+  /** As they came to the guard, which is the form that a forecast sees. */
+  readonly asked = new RecentPrompts()
+  /** As its engines got them. */
+  readonly sent = new RecentPrompts()
   models = new Map<string, Place>()
   /** Called when `runningEngines` may have changed. */
   onEnginesChanged?: () => void
@@ -37,6 +39,8 @@ export class Host {
     this.row = row
     this.#onChange = onChange
     this.#indexModels()
+    const stored = [...this.models.values()].flatMap(({ learnt }) => learnt.prompts ?? [])
+    for (const prompts of [this.asked, this.sent]) prompts.restore(stored)
   }
 
   get inventory(): Inventory {
@@ -90,6 +94,13 @@ export class Host {
     this.#onChange('learnt')
   }
 
+  /** All that it has learnt, for the store. */
+  get learnt(): HostRow['learnt'] {
+    const prompts = Map.groupBy(this.sent.stored, ({ engine, model }) => `${engine} ${model}`)
+    for (const [key, { learnt }] of this.models) learnt.prompts = prompts.get(key)
+    return this.row.learnt
+  }
+
   #setReady(ready: boolean): void {
     this.#ready = ready
     this.onEnginesChanged?.()
@@ -106,8 +117,16 @@ export class Host {
       .filter(({ id }) => !known.some((engine) => engine.id === id))
       .filter(({ id }) => !known.length || engines.some((engine) => engine.id === id))
       .map((engine) => ({ ...engine, online: false }))
+    const wasLoaded = new Set([...this.models].flatMap(([key, { profile }]) => (profile.loaded ? key : [])))
     this.row.inventory = { engines: [...known, ...stopped], ...rest }
     this.#indexModels()
+    for (const prompts of [this.asked, this.sent])
+      prompts.keepOnly(({ engine, model }) => {
+        const key = `${engine} ${model}`
+        const place = this.models.get(key)
+        // A model's first answer can come before the news that it has loaded.
+        return place?.engine.online === true && (place.profile.loaded || !wasLoaded.has(key))
+      })
     this.#setReady(true)
     this.#onChange('inventory')
   }

@@ -12,6 +12,8 @@ import { toolOn } from './operations.ts'
 
 /** All enrolled machines, and the models that they offer. */
 export class Hosts {
+  /** Is called when a host has said what it offers. */
+  onInventory?: () => void
   readonly #db: Database
   readonly #hosts = new Map<string, Host>()
   readonly #unsaved = new Set<Host>()
@@ -97,8 +99,8 @@ export class Hosts {
 
   #saveChanged(): void {
     for (const host of this.#unsaved) {
-      const { inventory, learnt, connectedAt } = host.row
-      this.update(host, { inventory, learnt, connectedAt })
+      const { inventory, connectedAt } = host.row
+      this.update(host, { inventory, learnt: host.learnt, connectedAt })
       this.#unsaved.delete(host)
     }
   }
@@ -110,6 +112,7 @@ export class Hosts {
       else {
         this.#indexModels()
         this.flush()
+        this.onInventory?.()
       }
     })
     this.#hosts.set(row.id, host)

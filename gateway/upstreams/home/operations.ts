@@ -83,8 +83,13 @@ export async function embedOn(
   return { ...unpack(protocol.embedSummary, summary), vectors }
 }
 
-export async function warmOn(link: Link, engine: string, model: string): Promise<void> {
-  await call(link, { type: 'warm', engine, model }, [], new AbortController().signal)
+export async function warmOn(
+  link: Link,
+  engine: string,
+  model: string,
+  signal = new AbortController().signal,
+): Promise<void> {
+  await call(link, { type: 'warm', engine, model }, [], signal)
 }
 
 export async function toolOn(

@@ -1,10 +1,12 @@
 import { childOf } from '../../../shared/abort.ts'
 import type { RequestRecord } from '../../../shared/api/records.ts'
 import type { Chat } from '../../../shared/chat.ts'
-import { type Backend, type ChatEvent, isToken } from '../../../shared/events.ts'
+import { type Backend, type ChatEvent, isToken, statusBatch } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
+import { estimatePrompt } from '../../../shared/tokens.ts'
 import { type Candidate, type Forecast, LOST_RACE } from '../candidate.ts'
 import { StallWatch } from '../stall.ts'
+import { readerAt, roomAt } from './cache.ts'
 import { checkUp, mayBeEngineFault } from './check-up.ts'
 import type { Place } from './host.ts'
 import { type HomePlan, missAt, rank, type Schedule, unavailableFault } from './placement.ts'
@@ -14,6 +16,7 @@ const FIRST_CALL_TOKENS = 400
 const LATER_CALL_TOKENS = 4000
 /** How long a host may take to show that it is awake, when another could have the job. */
 const WAKE_CHECK_MS = 1000
+const LONG_READ_MS = 2000
 
 type BackendAt = (place: Place) => Backend
 type HomeRecord = Pick<RequestRecord, 'host'>
@@ -65,9 +68,13 @@ class HomeCandidate implements Candidate {
       try {
         for await (const batch of this.#backendAt(place)(chat, controller.signal)) {
           stall.heard()
-          produced ||= batch.some(isToken)
-          if (!produced && batch.some(isAtEngine)) this.#working = place
-          yield batch
+          if (!produced && batch.some(isToken)) {
+            produced = true
+            place.host.asked.note(this.#plan.conversation, readerAt(place, this.#plan.caller.identity), chat)
+          }
+          const hasBegun = !produced && batch.some(isAtEngine)
+          if (hasBegun) this.#working = place
+          yield hasBegun && this.#plan.interactive ? withReadingTime(batch, place, chat) : batch
           if (produced) stall.listen()
         }
         return
@@ -104,6 +111,14 @@ const isAwake = ({ host }: Place) => host.online && !host.link.asleep
 
 const isAtEngine = (event: ChatEvent) =>
   event.type === 'status' && (event.status.state === 'working' || event.status.state === 'loading')
+
+/** Tells the caller of a long wait for the prompt to be read, so that it can show progress. */
+function withReadingTime(batch: ChatEvent[], place: Place, chat: Chat): ChatEvent[] {
+  const { host, profile, speeds } = place
+  const cached = host.asked.tokensOf(chat, readerAt(place), roomAt(place))
+  const readingMs = Math.round(speeds.usualPrefillMs(estimatePrompt(chat) - cached))
+  return profile.loaded && readingMs >= LONG_READ_MS ? statusBatch({ state: 'working', readingMs }) : batch
+}
 
 /** How long the engine may write a call without a sign of life. */
 function silenceMs({ profile, speeds }: Place, { tools, toolChoice, maxTokens = Infinity }: Chat, tokens: number) {

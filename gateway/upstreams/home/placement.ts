@@ -3,6 +3,7 @@ import { type Chat, textOf } from '../../../shared/chat.ts'
 import type { Budget } from '../../../shared/config/schema.ts'
 import { Fault } from '../../../shared/faults.ts'
 import { estimatePrompt } from '../../../shared/tokens.ts'
+import { readerAt } from './cache.ts'
 import type { Host, Place } from './host.ts'
 
 /** In jobs for each slot: what a load or an uncached prompt is worth against a shorter queue. */
@@ -18,6 +19,8 @@ export interface HomePlan {
   readonly homeModel: string
   readonly conversation: string
   readonly budget: Budget
+  /** The caller shows status events. */
+  readonly interactive?: boolean
   places(): Place[]
 }
 
@@ -38,16 +41,12 @@ export function conversationKey(person: string, model: string, { messages }: Cha
   return [person, model, opening && textOf(opening).slice(0, 200)].join('\n')
 }
 
-export function uncachedTokens({ host }: Place, conversation: string, promptTokens: number): number {
-  return Math.max(0, promptTokens - (host.conversations.get(conversation) ?? 0))
-}
-
 /** The online places, best first. */
 export function rank(places: Place[], schedule: Pick<Schedule, 'load'>, conversation = ''): Place[] {
   const cost = ({ host, profile, health }: Place) =>
     schedule.load(host) +
     (profile.loaded ? 0 : COLD_COST) +
-    (host.conversations.has(conversation) ? 0 : UNCACHED_COST) +
+    (host.asked.has(conversation) ? 0 : UNCACHED_COST) +
     (health.failing || host.link.asleep ? TROUBLE_COST : 0)
   return places.filter(isOnline).sort((a, b) => cost(a) - cost(b))
 }
@@ -59,9 +58,10 @@ export function rank(places: Place[], schedule: Pick<Schedule, 'load'>, conversa
 export function missAt(place: Place, plan: HomePlan, chat: Chat): string | undefined {
   if (place.health.failing) return 'failing'
   if (place.host.link.asleep) return 'host_offline'
-  const tokens = uncachedTokens(place, plan.conversation, estimatePrompt(chat))
-  const prefillMs = place.speeds.prefillMs(plan.caller.identity, tokens)
-  return prefillMs > plan.budget.firstToken * CLEAR_MISS ? 'prefill' : undefined
+  const msAToken = place.speeds.prefillMs(plan.caller.identity, 1)
+  // All recent prompts count as cached: that others may have pushed one out must send nobody's prompt away.
+  const tokens = msAToken && estimatePrompt(chat) - place.host.asked.tokensOf(chat, readerAt(place))
+  return tokens * msAToken > plan.budget.firstToken * CLEAR_MISS ? 'prefill' : undefined
 }
 
 /** The models of an offline host stay listed, so a model without a place is a mistake in the set-up. */

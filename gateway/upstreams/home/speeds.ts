@@ -42,6 +42,12 @@ export class Speeds {
     return perSecond ? (1000 * tokens) / perSecond : 0
   }
 
+  /** By the last timing of anybody's, however old. It is only ever shown. */
+  usualPrefillMs(tokens: number): number {
+    const perSecond = Object.values(this.#learnt.prefill ?? {}).at(-1)?.perSecond
+    return perSecond ? (1000 * tokens) / perSecond : 0
+  }
+
   add(person: string, { prefilled, firstTokenMs, totalMs, streamed }: Sample): void {
     const learnt = this.#learnt
     // Short samples are mostly overhead.

@@ -3,6 +3,19 @@ import type { JWK } from 'jose'
 import type { Calibration } from '../../../../shared/aids.ts'
 import type { Abilities, Inventory } from '../../../../shared/inventory.ts'
 
+/** A prompt that an engine has read, without its text. */
+export interface KeptPrompt {
+  engine: string
+  model: string
+  /** Empty for the gateway's own work. */
+  person: string
+  /** The size of its tools, and a mark and a length for each message, or for the first few if it `isCut`. */
+  outline: { tools: number; marks: number[]; lengths: number[]; isCut?: boolean }
+  /** How much of it was read. */
+  tokens: number
+  at: number
+}
+
 /** What has been found out about a model on a host. */
 export interface Learnt {
   /** What the engine said of the model. When that changes, so may the rest. */
@@ -11,6 +24,7 @@ export interface Learnt {
   since?: number
   abilities?: Partial<Abilities>
   calibration?: Calibration
+  prompts?: KeptPrompt[]
   tokensPerSecond?: number
   /** How fast it has lately read prompts, by identity. */
   prefill?: Record<string, { perSecond: number; at: number }>

@@ -1,0 +1,37 @@
+import { useEffect, useRef } from 'preact/hooks'
+import type { Draft } from '../../shared/api/conversations.ts'
+import { api } from '../api.ts'
+import { CONVERSATIONS, conversation, entries, isWriting, model } from './store.ts'
+
+/** Less than this is read in a moment when it is sent. */
+const LONG_TEXT = 400
+/** By then somebody else may have used the model. */
+const STALE_MS = 60_000
+/** Somebody who clicks through their chats prepares only the one that they stay in. */
+const SETTLE_MS = 250
+
+/** Has the model read the conversation when it is opened, when typing starts, and when a long text is added. */
+export function usePreparing(text: string, isReady: boolean): void {
+  const last = useRef({ what: '', length: 0, at: 0 })
+  const id = conversation.value?.id
+  const name = model.value?.online ? model.value.name : undefined
+  const what = [id, entries.value.length, name].join()
+  const isWanted = isReady && !isWriting.value && (id !== undefined || text !== '')
+
+  useEffect(() => {
+    const before = last.current
+    const isFresh = before.what === what && Date.now() - before.at < STALE_MS
+    // An answer that has just been written is in the cache already.
+    if (isWriting.value) last.current = { what, length: 0, at: Date.now() }
+    if (!name || !isWanted || (isFresh && text.length - before.length < LONG_TEXT)) return
+    const send = () => {
+      last.current = { what, length: text.length, at: Date.now() }
+      const draft: Draft = { model: name, text }
+      // If it fails, the answer is only slower.
+      api('POST', `${CONVERSATIONS}${id ? `/${id}` : ''}/prepare`, draft).catch(() => {})
+    }
+    if (text) return send()
+    const timer = setTimeout(send, SETTLE_MS)
+    return () => clearTimeout(timer)
+  }, [what, text, isWanted])
+}
