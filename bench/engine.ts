@@ -18,7 +18,7 @@ const callOf = (name) => ({
 })
 const VECTOR = JSON.stringify(Array.from({ length: 768 }, (_, n) => Math.fround(Math.sin(n) / 20)))
 
-/** The prompt says what to answer: "#call NAME", or "#tokens COUNT GAP_MS". */
+/** The prompt says what to answer: "#call NAME", or "#tokens COUNT GAP_MS". Without a gap, all is one write. */
 async function chat(body: Buffer, response) {
   const at = body.lastIndexOf('#')
   const [kind, what, gap] = body.toString('latin1', at + 1, at + 40).split(/[ "]/)

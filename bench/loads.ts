@@ -38,5 +38,6 @@ export const LOADS = {
     expect: 'src/a.ts',
   },
   '200 tokens at full speed': { body: streaming(200, 0), clients: 32, requests: 2000, expect: '[DONE]' },
+  '200 tokens, one read at a time': { body: streaming(200, 1), clients: 4, requests: 60, expect: '[DONE]' },
   '100 tokens 10 ms apart': { body: streaming(100, 10), clients: 32, requests: 320, expect: '[DONE]' },
 }

@@ -5,10 +5,22 @@ import { guardCost } from './guard.ts'
 import { interfaces, worker } from './interfaces.ts'
 import { dashboard, webChat } from './pages.ts'
 import { peers } from './peers.ts'
+import { preparing, returning } from './returning.ts'
 import { failover, flood, realFlood } from './waiting.ts'
 
-const USUAL = { peers, flood, failover, guard: guardCost, interfaces, worker, dashboard, web: webChat, footprint }
-const ALL = { ...USUAL, ollama: realFlood }
+const USUAL = {
+  peers,
+  flood,
+  preparing,
+  failover,
+  guard: guardCost,
+  interfaces,
+  worker,
+  dashboard,
+  web: webChat,
+  footprint,
+}
+const ALL = { ...USUAL, ollama: realFlood, returning }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL)
 if (!names.every((name) => Object.hasOwn(ALL, name))) {

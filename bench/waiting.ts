@@ -7,10 +7,10 @@ import { median, rounded } from './measure.ts'
 
 const CHATS = 15
 
-async function firstTokenMs(client: Client, model: string, options = {}): Promise<number> {
+export async function firstTokenMs(client: Client, model: string, fields = {}): Promise<number> {
   const began = performance.now()
   let first: number
-  const { error } = await streamed(client, 'Say hello.', { model, max_tokens: 3 }, options, () => {
+  const { error } = await streamed(client, 'Say hello.', { model, max_tokens: 3, ...fields }, {}, () => {
     first ??= performance.now() - began
   })
   if (error) throw error

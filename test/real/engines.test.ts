@@ -151,7 +151,7 @@ describe.each([
 
 test('llama-server in router mode stays online once a model has loaded', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'hearthgate-router-'))
-  const router = await startLlamaRouter(ollama.chat, folder, 'routed')
+  const router = await startLlamaRouter(ollama.chat, folder, 'routed', '-c', '2048', '-t', '1')
   onTestFinished(() => router.stop().then(() => rmSync(folder, { recursive: true })))
   const { now, states, chat } = await driveEngine(router.url)
   const routed = () => now().models.find(({ name }) => name === 'routed')

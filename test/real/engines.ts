@@ -31,9 +31,9 @@ export const startLlamaServer = ({ name, file }, ...flags: string[]) =>
   launchLlama('-m', file, '--alias', name, ...flags)
 
 /** Without a model of its own, llama-server starts a further server for each file in `folder` that is asked for. */
-export function startLlamaRouter({ file }, folder: string, name: string) {
+export function startLlamaRouter({ file }, folder: string, name: string, ...flags: string[]) {
   symlinkSync(file, join(folder, `${name}.gguf`))
-  return launchLlama('--models-dir', folder, '-c', '2048', '-t', '1')
+  return launchLlama('--models-dir', folder, ...flags)
 }
 
 async function launchLlama(...flags: string[]) {

@@ -9,7 +9,7 @@ let callCount = 0
 /** What a script writes its answer with. An answer that is still open when its script returns is finished normally. */
 export class ScriptedAnswer {
   /** Reported at the end. Each text or reasoning piece counts as one token; a script may set other figures. */
-  usage: { prompt: number; completion: number }
+  usage: { prompt: number; completion: number; cached?: number }
   /** Settles when the answer has been sent or the caller has left. */
   readonly closed: Promise<void>
   readonly #response: ServerResponse
@@ -80,8 +80,13 @@ export class ScriptedAnswer {
   }
 
   finish(reason = this.#whole.tool_calls.length ? 'tool_calls' : 'stop'): void {
-    const { prompt, completion } = this.usage
-    const usage = { prompt_tokens: prompt, completion_tokens: completion, total_tokens: prompt + completion }
+    const { prompt, completion, cached } = this.usage
+    const usage = {
+      prompt_tokens: prompt,
+      completion_tokens: completion,
+      total_tokens: prompt + completion,
+      ...(cached !== undefined && { prompt_tokens_details: { cached_tokens: cached } }),
+    }
     if (!this.#body.stream) {
       this.json(this.#collected(reason, usage))
       return

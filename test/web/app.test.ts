@@ -249,6 +249,19 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     expect(home().engine.requests[0].body.messages[0].content[1].image_url.url).toMatch(/^data:image\/jpeg/)
   })
 
+  test('the model reads a chat when it is opened, and a long draft before it is sent', async () => {
+    const { page, say, sees } = await member('Returner')
+    const { engine } = home()
+    const slices = (text) => engine.seen(text).filter(({ body }) => body.max_tokens === 1).length
+    engine.on('Long ago', 'A long time indeed. '.repeat(50))
+    await say('Long ago')
+    await sees('A long time indeed.')
+    await page.reload()
+    await expect.poll(() => slices('A long time indeed.'), { timeout: 10_000 }).toBeGreaterThan(0)
+    await page.getByLabel('Message', { exact: true }).fill(`${'Dear Ann, how are you? '.repeat(40)}Yours`)
+    await expect.poll(() => slices('Yours'), { timeout: 10_000 }).toBe(1)
+  })
+
   test('an answer goes on while the phone is away', async () => {
     const { page, say, sees, choose } = await member('Walker', {}, PHONE)
     const gate = Promise.withResolvers()
