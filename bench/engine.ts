@@ -1,7 +1,7 @@
 // The engine of the benchmarks. It does as little as it can, since it shares the processors with what is measured.
 import { createServer } from 'node:http'
 import { buffer } from 'node:stream/consumers'
-import { setTimeout as sleep } from 'node:timers/promises'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 
 const head = (object) => ({ id: 'chatcmpl-1', object, created: 1, model: 'bench' })
 const frame = (delta, reason = null) =>
@@ -18,7 +18,7 @@ const callOf = (name) => ({
 })
 const VECTOR = JSON.stringify(Array.from({ length: 768 }, (_, n) => Math.fround(Math.sin(n) / 20)))
 
-/** The prompt says what to answer: "#call NAME", or "#tokens COUNT GAP_MS". Without a gap, all is one write. */
+/** The prompt says what to answer: "#call NAME", or "#tokens COUNT GAP_MS". With a gap of 0, all is one write. */
 async function chat(body: Buffer, response) {
   const at = body.lastIndexOf('#')
   const [kind, what, gap] = body.toString('latin1', at + 1, at + 40).split(/[ "]/)
@@ -37,7 +37,8 @@ async function chat(body: Buffer, response) {
   if (call) return response.end(frame({ role: 'assistant', tool_calls: [call] }) + ending('tool_calls'))
   for (let n = 0; n < count && !response.destroyed; n++) {
     response.write(TOKEN)
-    if (Number(gap)) await sleep(Number(gap))
+    if (gap === 'turn') await nextTurn()
+    else if (Number(gap)) await sleep(Number(gap))
   }
   response.end(ending('stop'))
 }

@@ -25,7 +25,10 @@ export function history(kilobytes: number) {
   return [...messages, { role: 'user', content: '#call tool_7' }]
 }
 
-export const streaming = (count: number, gapMs: number) => ({ ...asking(`#tokens ${count} ${gapMs}`), stream: true })
+export const streaming = (count: number, gapMs: number | 'turn') => ({
+  ...asking(`#tokens ${count} ${gapMs}`),
+  stream: true,
+})
 
 export const SMALL = { body: asking('#tokens 8 0'), clients: 32, requests: 20_000, expect: 'word' }
 
@@ -38,6 +41,7 @@ export const LOADS = {
     expect: 'src/a.ts',
   },
   '200 tokens at full speed': { body: streaming(200, 0), clients: 32, requests: 2000, expect: '[DONE]' },
-  '200 tokens, one read at a time': { body: streaming(200, 1), clients: 4, requests: 60, expect: '[DONE]' },
+  '200 tokens, each written alone': { body: streaming(200, 'turn'), clients: 32, requests: 1000, expect: '[DONE]' },
+  '200 tokens 1 ms apart': { body: streaming(200, 1), clients: 4, requests: 60, expect: '[DONE]' },
   '100 tokens 10 ms apart': { body: streaming(100, 10), clients: 32, requests: 320, expect: '[DONE]' },
 }

@@ -3,7 +3,7 @@ import { startRealOllama } from '../test/real/engines.ts'
 import { Client, streamed } from '../test/support/client.ts'
 import { EMBEDDER, MODEL, startEngine } from '../test/support/engine.ts'
 import { startHome } from '../test/support/home.ts'
-import { median, rounded } from './measure.ts'
+import { median, rounded, timed } from './measure.ts'
 
 const CHATS = 15
 
@@ -17,28 +17,37 @@ export async function firstTokenMs(client: Client, model: string, fields = {}): 
   return first
 }
 
+const PASSAGES = Array.from(
+  { length: 64 },
+  (_, n) => `Passage ${n}. ${'The boiler was serviced in March and needs a new valve. '.repeat(6)}`,
+)
 /** Four indexers keep 64 passages each under way. */
-async function underFlood(client: Client, chatModel: string, embedder: string, chats = CHATS) {
-  const input = Array.from(
-    { length: 64 },
-    (_, n) => `Passage ${n}. ${'The boiler was serviced in March and needs a new valve. '.repeat(6)}`,
-  )
-  const embed = () => client.openai.embeddings.create({ model: embedder, input })
-  const indexers = (work) => Promise.all([1, 2, 3, 4].map(work))
+const indexers = (work) => Promise.all([1, 2, 3, 4].map(work))
+const embedding = (client: Client, model: string) => () => client.openai.embeddings.create({ model, input: PASSAGES })
+
+/** The clients take turns, since a machine's speed drifts. The first turn is a warm-up. */
+async function embeddingsASecond(clients: Client[], embedder: string): Promise<number[]> {
+  const times = clients.map(() => [])
+  for (let run = 0; run <= 5; run++)
+    for (const [n, client] of clients.entries())
+      times[n].push(await timed(1, () => indexers(embedding(client, embedder))))
+  return times.map((each) => rounded((4 * PASSAGES.length * 1000) / median(each.slice(1))))
+}
+
+async function underFlood(client: Client, chatModel: string, embedder: string) {
+  const embed = embedding(client, embedder)
   const quiet = []
   await embed()
   for (let n = 0; n < 5; n++) quiet.push(await firstTokenMs(client, chatModel))
-  const began = performance.now()
-  await indexers(() => embed().then(embed))
-  const speed = (8 * input.length * 1000) / (performance.now() - began)
 
   let flooding = true
   const flood = indexers(async () => {
     while (flooding) await embed()
   })
   const waits = []
-  for (let n = 0; n < chats; n++) {
-    await sleep(300 + 37 * n)
+  for (let n = 0; n < CHATS; n++) {
+    // Some come after a quiet spell, in which slices may have grown.
+    await sleep((n % 5 ? 300 : 6000) + 37 * n)
     waits.push((await firstTokenMs(client, chatModel)) - median(quiet))
   }
   flooding = false
@@ -46,29 +55,38 @@ async function underFlood(client: Client, chatModel: string, embedder: string, c
   return {
     'median wait ms': rounded(median(waits)),
     'worst wait ms': rounded(Math.max(...waits)),
-    'embeddings a second': rounded(speed),
   }
+}
+
+async function floodRows(clients: Record<string, Client>, chatModel: string, embedder: string) {
+  const speeds = await embeddingsASecond(Object.values(clients), embedder)
+  const rows = {}
+  for (const [name, client] of Object.entries(clients))
+    rows[name] = { ...(await underFlood(client, chatModel, embedder)), 'embeddings a second': speeds.shift() }
+  return rows
 }
 
 export async function flood() {
   const engine = await startEngine({ oneGpu: true, record: false })
   engine.on('Passage', (_, { body }) => sleep(5 * body.input.length))
-  const rows = { direct: await underFlood(new Client(engine.url, 'none'), MODEL, EMBEDDER, 5) }
-  for (const roundTripMs of [0, 50]) {
-    const home = await startHome({ engine, slots: 1, proxy: true })
-    home.host.proxy.delayMs = roundTripMs / 2
-    rows[`hearthgate, tunnel +${roundTripMs} ms`] = await underFlood(home.user, MODEL, EMBEDDER)
-    await home.stop()
+  const [near, far] = [await startHome({ engine, slots: 1 }), await startHome({ engine, slots: 1, proxy: true })]
+  far.host.proxy.delayMs = 25
+  const clients = {
+    direct: new Client(engine.url, 'none'),
+    hearthgate: near.user,
+    'hearthgate, tunnel +50 ms': far.user,
   }
-  await engine.stop()
+  const rows = await floodRows(clients, MODEL, EMBEDDER)
+  await Promise.all([near.stop(), far.stop(), engine.stop()])
   return rows
 }
 
 export async function realFlood() {
   const { url, chat, embedder, stop } = await startRealOllama()
-  const rows = { 'Ollama direct': await underFlood(new Client(url, 'none'), chat.name, embedder.name) }
+  // With another context, Ollama would load the models again at each turn.
   const home = await startHome({ daemon: { engines: [{ url }], context: 4096 } })
-  rows['Ollama through hearthgate'] = await underFlood(home.user, chat.name, embedder.name)
+  const clients = { 'Ollama direct': new Client(url, 'none'), 'Ollama through hearthgate': home.user }
+  const rows = await floodRows(clients, chat.name, embedder.name)
   await Promise.all([home.stop(), stop()])
   return rows
 }

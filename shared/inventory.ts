@@ -34,6 +34,8 @@ export const abilities = z.object({
   opensThought: z.boolean().optional(),
   /** The engine puts a prompt's cache aside when another takes its slot. Unset until it has been seen to. */
   savesCaches: z.boolean().optional(),
+  /** A cancelled request to embed stops after the input at hand. */
+  stopsEmbedding: z.boolean().optional(),
   /** The effective context in tokens, if known. */
   context: z.int().positive().optional(),
 })

@@ -10,6 +10,8 @@ import { engineFault, parseReply } from './errors.ts'
 
 /** Below the five seconds after which most engines close an idle connection, so that no request meets that close. */
 const IDLE_CONNECTION_MS = 4000
+/** What is not being read then gathers in the kernel, where it costs nothing. */
+const UNBUFFERED = { readableHighWaterMark: 1 }
 const PROBE_MS = 5000
 const CLOSED_BY_PEER = ['ECONNRESET', 'EPIPE', 'ECONNABORTED']
 /** Characters of one whole reply, or of one line of a stream. */
@@ -40,7 +42,7 @@ export class EngineClient {
     this.#basePath = address.pathname.replace(/(\/v1)?\/*$/, '')
     this.url = address.origin + this.#basePath
     this.#transport = transportFor(address)
-    this.#keptAlive = new this.#transport.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS })
+    this.#keptAlive = new this.#transport.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS, ...UNBUFFERED })
     this.#singleUse = new this.#transport.Agent({ keepAlive: false })
     const headers = { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) }
     this.#options = { hostname, port, auth, headers }

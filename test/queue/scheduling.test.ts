@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { GpuGate } from '../../daemon/gpu-gate.ts'
 import { EmbedJob } from '../../gateway/policies/queue/embed-job.ts'
@@ -83,17 +84,18 @@ describe('chat and background jobs', () => {
 
 describe('embeddings', () => {
   /** A slicer and a daemon's gate, with `tripMs` each way between them, before an engine that takes 10 ms an input. */
-  function embedder(tripMs = 0) {
+  function embedder(tripMs = 0, canStop = false) {
     const gate = new GpuGate(() => 1)
     const slices = []
     const slicer = new Slicer({
+      canStop: () => canStop,
       control: (message) =>
         setTimeout(() => (message.type === 'gate' ? gate.setOpen(message.open) : gate.allowOne()), tripMs),
       async embed({ inputs }, signal) {
         await sleep(tripMs)
         await gate.run('slice', 'e', signal, () => {
           slices.push(inputs)
-          return sleep(10 * inputs.length)
+          return Promise.race([sleep(10 * inputs.length), once(signal, 'abort')])
         })
         await sleep(tripMs)
         if (inputs.includes('bad')) throw new Fault('bad_request')
@@ -126,6 +128,25 @@ describe('embeddings', () => {
     expect(Math.max(...slices.map(({ length }) => length))).toBeLessThanOrEqual(10)
     expect(5000 / (outcome.doneAt - began)).toBeGreaterThan(0.95)
   })
+
+  test.each(['a chat', 'another person'])(
+    'long slices on an idle engine are stopped for %s, and redone',
+    async (who) => {
+      const { slicer, embed, slices } = embedder(0, true)
+      const outcome = embed(texts(2000))
+      await vi.advanceTimersByTimeAsync(3000)
+      expect(slices.at(-1).length).toBeGreaterThan(40)
+      const before = slices.length
+      const other = who === 'a chat' ? void slicer.setBusy(true) : embed(['query'], 'b')
+      await vi.advanceTimersByTimeAsync(150)
+      if (other) expect(other.doneAt).toBeDefined()
+      slicer.setBusy(false)
+      await vi.advanceTimersByTimeAsync(2000)
+      expect(Math.max(...slices.slice(before).map(({ length }) => length))).toBeLessThanOrEqual(10)
+      await vi.runAllTimersAsync()
+      expect(outcome.job.vectors.map(([length]) => length)).toEqual(texts(2000).map(({ length }) => length))
+    },
+  )
 
   test('tiny requests are merged, and a bad input fails only its own', async () => {
     const { embed, slices } = embedder()

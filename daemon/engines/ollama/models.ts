@@ -91,6 +91,7 @@ export class OllamaModels {
       fill: can('insert'),
       grammar: true,
       wholeCalls: true,
+      stopsEmbedding: true,
       stripsConstraints: true,
       context: Math.min(wanted, maximum),
     }

@@ -5,10 +5,10 @@ import { estimatePrompt } from '../../../shared/tokens.ts'
 import { cachedTokens, readerAt } from '../../upstreams/home/cache.ts'
 import type { Place } from '../../upstreams/home/host.ts'
 import { chatOn } from '../../upstreams/home/operations.ts'
+import { SliceSize } from '../queue/slice-size.ts'
 import { prefixOf } from './prefix.ts'
 
-/** How long a slice should keep the GPU, which is the longest that a chat then waits for it. */
-const SLICE_MS = 400
+/** In tokens. With fewer, the template's closing words would be most of a slice. */
 const SMALLEST_SLICE = 48
 /** Each slice sends all that came before it, so their number is bounded. */
 const MOST_SLICES = 200
@@ -34,11 +34,11 @@ export const reading = (place: Place, task: Reading): Backend =>
     if (chat.maxTokens === 1) return yield* ask(chat)
     const total = estimatePrompt(chat)
     const smallest = Math.max(SMALLEST_SLICE, total / MOST_SLICES)
-    let size = smallest
+    const size = new SliceSize(smallest, smallest)
     const cached = cachedTokens(place, chat)
     // So little is read in a moment, and asking for it would cut off whatever else follows the cached part.
     for (let read = total - cached < SMALLEST_SLICE ? total : cached; read < total; ) {
-      const prefix = prefixOf(chat, read + size)
+      const prefix = prefixOf(chat, read + size.weight)
       const part = { ...chat, ...(prefix && { ...prefix, format: undefined, toolChoice: undefined }), maxTokens: 1 }
       const startedAt = performance.now()
       const reply = await collect(ask(part)).catch((error) => {
@@ -46,11 +46,11 @@ export const reading = (place: Place, task: Reading): Backend =>
         if (!prefix || !TEMPLATES_OWN.has(toFault(error).code)) throw error
       })
       const before = read
-      read = prefix ? Math.max(read + size, estimatePrompt(prefix)) : total
+      read = prefix ? Math.max(read + size.weight, estimatePrompt(prefix)) : total
       const { prompt = 0, cached: known } = reply?.finish.usage ?? {}
       const fresh = Math.min(read - before, known === undefined ? Infinity : prompt - known)
-      size = Math.max(smallest, Math.min(2 * size, (fresh * SLICE_MS) / (performance.now() - startedAt + 1)))
       if (!reply) continue
+      size.record(fresh, performance.now() - startedAt)
       place.host.sent.note(task.key, readerAt(place, task.person), chat, read)
       place.host.learn(place)
       task.onProgress(Math.min(1, read / total))

@@ -53,6 +53,7 @@ export class Queues implements Schedule {
     const slicer = new Slicer({
       onBusy: (busy) => idle.setBusy('embed', busy),
       control: (message) => host.runningEngines && host.link.control(message),
+      canStop: (model) => placeOf(host, model)?.profile.stopsEmbedding === true,
       embed: async (request, signal) => embedOn(host.link, engineWith(host, request.model), request, signal),
     })
     const queue = new HostQueue((busy) => {
@@ -135,7 +136,11 @@ export class Queues implements Schedule {
   }
 }
 
+const placeOf = (host: Host, model: string) =>
+  host.models.values().find(({ engine, profile }) => profile.name === model && engine.online)
+
 function engineWith(host: Host, model: string): string {
-  for (const { engine, profile } of host.models.values()) if (profile.name === model && engine.online) return engine.id
-  throw new Fault('engine_unavailable')
+  const place = placeOf(host, model)
+  if (!place) throw new Fault('engine_unavailable')
+  return place.engine.id
 }

@@ -11,7 +11,8 @@ export const weightOf = (text: string) => INPUT_WEIGHT + text.length
 
 /** Learns how much one slice may weigh, by fitting `ms = overhead + rate × weight` to recent slices. */
 export class SliceSize {
-  weight = FIRST_WEIGHT
+  weight: number
+  readonly #least: number
   #overhead = 0
   #count = 0
   #meanWeight = 0
@@ -19,6 +20,11 @@ export class SliceSize {
   #variance = 0
   #covariance = 0
   #cold = true
+
+  constructor(first = FIRST_WEIGHT, least = INPUT_WEIGHT) {
+    this.weight = first
+    this.#least = least
+  }
 
   record(weight: number, ms: number): void {
     // The first slice may have loaded the model.
@@ -33,7 +39,7 @@ export class SliceSize {
     const ideal = (weight * workMs) / Math.max(ms - overhead, 0.01)
     // A light slice says little about heavy ones, so it may not raise the size far, nor lower it while it was quick.
     const highest = Math.max(this.weight, Math.min(weight * 4, MAX_WEIGHT))
-    const lowest = ms < TARGET_MS ? this.weight : Math.max(this.weight / 2, INPUT_WEIGHT)
+    const lowest = ms < TARGET_MS ? this.weight : Math.max(this.weight / 2, this.#least)
     this.weight = Math.max(lowest, Math.min(ideal, highest))
   }
 

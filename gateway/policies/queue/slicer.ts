@@ -11,12 +11,17 @@ const SLICES_AHEAD = 3
 const MAX_SLICE_INPUTS = 256
 /** Under constant chat, a slice still gets through this often. */
 const AGE_MS = 3000
+/** After so long with no other work, slices are longer where they can be stopped. Each costs the engine time. */
+const QUIET_MS = 5000
+const LONG_SLICE = 8
+const GAVE_WAY = new Fault('cancelled')
 /** Numbers in one reply. More would not fit a Durable Object's memory as JSON. */
 const MAX_VALUES = 2048 * 1536
 
 export interface SliceRunner {
   embed(request: EmbedRequest, signal: AbortSignal): Promise<Embeddings & { ms: number }>
   control(message: ToDaemon): void
+  canStop?(model: string): boolean
   /** Is told whether there are jobs. */
   onBusy?(busy: boolean): void
 }
@@ -24,6 +29,7 @@ export interface SliceRunner {
 interface Slice {
   parts: { job: EmbedJob; index: number; text: string }[]
   weight: number
+  isLong?: boolean
   stop: AbortController
 }
 
@@ -35,6 +41,7 @@ export class Slicer {
   readonly #slices = new Set<Slice>()
   readonly #sizes = new Map<string, SliceSize>()
   #busy = false
+  #quietSince = 0
   /** What the daemon was last told. */
   #gateOpen?: boolean
   #ageing?: ReturnType<typeof setInterval>
@@ -48,6 +55,7 @@ export class Slicer {
   }
 
   setBusy(busy: boolean): void {
+    if (busy || this.#busy) this.#endQuiet()
     this.#busy = busy
     this.#setGate()
   }
@@ -55,6 +63,7 @@ export class Slicer {
   /** Resolves when the job has all its vectors. */
   async run(job: EmbedJob, signal: AbortSignal): Promise<void> {
     this.#line.add(job)
+    if (this.jobs.some(({ person }) => person !== job.person)) this.#endQuiet()
     const { promise, resolve, reject } = Promise.withResolvers<void>()
     job.restart()
     this.#jobs.set(job, (fault) => (fault ? reject(fault) : resolve()))
@@ -68,6 +77,15 @@ export class Slicer {
   reset(fault: Fault): void {
     for (const job of this.jobs) this.#settle(job, fault)
     this.#gateOpen = undefined
+  }
+
+  #endQuiet(): void {
+    this.#quietSince = Date.now()
+    for (const { parts, isLong, stop } of this.#slices) {
+      if (!isLong || stop.signal.aborted) continue
+      stop.abort(GAVE_WAY)
+      for (const { job, index } of parts.toReversed()) if (this.#jobs.has(job)) job.todo.push(index)
+    }
   }
 
   #settle(job: EmbedJob, fault?: Fault): void {
@@ -85,7 +103,9 @@ export class Slicer {
       if (!lead) break
       const size = this.#sizes.get(lead.request.model) ?? new SliceSize()
       this.#sizes.set(lead.request.model, size)
-      const slice = this.#cut(lead, size.weight)
+      const isLong =
+        !this.#busy && Date.now() - this.#quietSince > QUIET_MS && this.#runner.canStop?.(lead.request.model)
+      const slice = { ...this.#cut(lead, size.weight * (isLong ? LONG_SLICE : 1)), isLong }
       this.#slices.add(slice)
       this.#setGate()
       void this.#send(slice, lead.request, size)
