@@ -16,6 +16,7 @@ const FAULTS = {
     false,
     "The request's schemas or the model's reply take too much work to check. Simplify the schemas.",
   ],
+  unreadable_document: [422, false, "The document can't be read."],
   unfinished: [424, false, 'The assistant could not finish its work.'],
   rate_limited: [429, false, 'Too many requests.'],
   quota_exceeded: [429, false, "Today's allowance is used up."],
