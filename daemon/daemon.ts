@@ -4,6 +4,7 @@ import { Fault } from '../shared/faults.ts'
 import { log } from '../shared/log.ts'
 import { connect, enrol, gatewayAddress } from './dial.ts'
 import { startEngines } from './engines/index.ts'
+import { GpuGate } from './gpu-gate.ts'
 import type { Identity } from './identity.ts'
 import { Operations } from './operations.ts'
 import { startToolServers } from './tools/index.ts'
@@ -33,10 +34,11 @@ export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, ide
   const offered = <T extends { online: boolean }>(all: T[]) =>
     all.map((each) => ({ ...each, online: each.online && !stopping }))
   const offer = () =>
-    tunnel?.offer({ engines: offered(engines.list()), toolServers: offered(tools.list()), streamedSettings: true })
-  const tools = startToolServers({ config, onChange: offer })
+    tunnel?.offer({ engines: offered(engines.list()), toolServers: offered(tools.list()), streamedSettings: true, readsDocuments: true })
   const engines = await startEngines({ config, dataDir, onChange: offer })
-  const operations = new Operations(engines, tools)
+  const gate = new GpuGate((id) => engines.list().find((engine) => engine.id === id)?.slots ?? 1)
+  const tools = startToolServers(config, { engines, gate, dataDir, onChange: offer })
+  const operations = new Operations(engines, tools, gate)
 
   async function dial(): Promise<void> {
     if (token && !(await identity.hasUsed(token))) await enrol(gateway, token, identity)
@@ -74,6 +76,7 @@ export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, ide
     do await sleep(50)
     while (operations.underway && performance.now() < deadline)
     tunnel?.close()
+    operations.documents.close()
     await Promise.all([engines.close(), tools.close()])
   }
 

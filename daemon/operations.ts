@@ -5,8 +5,9 @@ import type { Channel } from '../shared/tunnel/channel.ts'
 import { pack, unpack } from '../shared/tunnel/json.ts'
 import { chatSettings, embedInputs, type Operation, operation, toolRequest } from '../shared/tunnel/protocol.ts'
 import { Batcher } from './batcher.ts'
+import { DocumentReader } from './documents/index.ts'
 import type { Engines } from './engines/index.ts'
-import { GpuGate } from './gpu-gate.ts'
+import type { GpuGate } from './gpu-gate.ts'
 import type { ToolServers } from './tools/index.ts'
 
 const NO_PROGRESS_MS = 10 * 60_000
@@ -23,13 +24,15 @@ type Of<Type> = Extract<Operation, { type: Type }>
 
 /** Carries out what the gateway asks for. */
 export class Operations {
-  readonly gate = new GpuGate((id) => this.#engines.list().find((engine) => engine.id === id)?.slots ?? 1)
+  readonly gate: GpuGate
+  readonly documents = new DocumentReader()
   readonly batcher = new Batcher()
   readonly #engines: Engines
   readonly #tools: ToolServers
   readonly #tasks = new Set<Task>()
 
-  constructor(engines: Engines, tools: ToolServers) {
+  constructor(engines: Engines, tools: ToolServers, gate: GpuGate) {
+    this.gate = gate
     this.#engines = engines
     this.#tools = tools
     setInterval(() => this.#endStalled(), SWEEP_MS).unref()
@@ -49,6 +52,7 @@ export class Operations {
       if (asked.type === 'chat') await this.#chat(asked, task)
       else if (asked.type === 'embed') await this.#embed(asked, task)
       else if (asked.type === 'warm') await this.#warm(asked, task)
+      else if (asked.type === 'read') await this.#read(asked, task)
       else channel.send(pack(await this.#tools.call(unpack(toolRequest, await channel.read()), task.signal)))
       channel.end()
     } catch (error) {
@@ -82,11 +86,16 @@ export class Operations {
     const { vectors, tokens } = await this.#onGpu('slice', engine, task, () =>
       this.#engines.embed(engine, request, task.signal),
     )
-    const width = vectors[0]?.length
-    if (!width || vectors.length !== inputs.length || vectors.some(({ length }) => length !== width))
-      throw new Fault('engine_error', 'The engine did not return one vector for each input.')
     task.channel.send(pack({ tokens, ms: performance.now() - (task.progressAt ?? 0) }))
     task.channel.send(concatBytes(vectors.map((each) => new Uint8Array(each.buffer, each.byteOffset, each.byteLength))))
+  }
+
+  async #read({ name, mostBytes }: Of<'read'>, { channel, signal }: Task): Promise<void> {
+    const bytes = await channel.read()
+    if (!bytes) throw new Fault('protocol_error')
+    const text = pack(await this.documents.read(name, bytes, signal))
+    if (text.length > mostBytes) throw new Fault('too_large', `It has over ${mostBytes / 1e6} MB of text. Send a part of it.`)
+    channel.send(text)
   }
 
   #warm({ engine, model }: Of<'warm'>, task: Task): Promise<void> {

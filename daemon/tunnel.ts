@@ -25,7 +25,11 @@ export class Tunnel {
       {
         controls: toDaemon,
         onOpen: (channel, request) => void operations.run(channel, request),
-        onClose: () => clearInterval(heartbeat),
+        onClose() {
+          clearInterval(heartbeat)
+          // Libraries go on indexing without a gateway.
+          operations.gate.setOpen(true)
+        },
         onControl(message) {
           if (message.type === 'ping') mux.control({ type: 'pong' })
           else if (message.type === 'welcome') operations.batcher.intervalMs = message.batchMs

@@ -1,23 +1,22 @@
 # yaml-language-server: $schema=../config.schema.json
-# An assistant that reads the family's folder, and writes to it with the asker's approval.
+# An assistant that answers from the family's documents, and writes to their folder with the asker's approval.
 #
 #   mkdir -p ~/Family
 #   ollama pull qwen3:8b
+#   ollama pull embeddinggemma   # optional: also finds passages that use other words than the question
 #   hearthgate up --config examples/family-files.yaml
-#   hearthgate invite Gran --tools files
+#   hearthgate invite Gran --tools family,files
 
 assistants:
   family:
     model: qwen3:8b
     temperature: 0.1
     system: >-
-      You look after the family's shared folder. Paths start at that folder, so "." is the folder itself.
-      List or search before you read, and read a file before you change it.
-      Answer from what the files say, and say so if you find nothing.
-    # Small models choose better among few tools.
+      You answer from the family's documents. Name the file and the page, and say so if you find nothing.
+      You can also change text files in their folder. Paths start at that folder. Read a file before you change it.
+    # The library is searched before the model's first round. Small models choose better among few tools.
     tools:
-      - files/list_directory
-      - files/search_files
+      - family
       - files/read_text_file
       - files/write_file
       - files/edit_file
@@ -25,6 +24,9 @@ assistants:
     done: { when: writing, changed: ~/Family }
 
 daemon:
+  libraries:
+    family: { path: ~/Family }
+  # Leave this out, with `files/` and `done` above, for an assistant that only reads.
   mcpServers:
     files:
       command: npx

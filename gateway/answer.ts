@@ -7,6 +7,7 @@ import type { EmbedPlan, Plan, StandingPlan } from './plan/plan.ts'
 import type { Calibrator } from './policies/aids/calibrator.ts'
 import { aided } from './policies/aids/index.ts'
 import type { Assistants } from './policies/assistant/index.ts'
+import type { Attachments } from './policies/attachments.ts'
 import { withClosingLine, withoutClosingLines } from './policies/closing-line.ts'
 import { failover } from './policies/failover/index.ts'
 import type { GuardTarget } from './policies/guard/index.ts'
@@ -30,6 +31,7 @@ export type Answering = ReturnType<typeof answering>
 
 export function answering(
   meter: Meter,
+  attachments: Attachments,
   assistants: Assistants,
   queues: Queues,
   departures: Departures,
@@ -64,12 +66,13 @@ export function answering(
     )
     const model = failover(plan, plan.usesHome ? [home, ...providers] : providers)
     const rounds = pause.around(plan, assistants.assisted(plan, model))
-    return meter.metered(plan, record, withClosingLine(plan, reported(record, rounds)))
+    return meter.metered(plan, record, withClosingLine(plan, reported(record, attachments.around(plan.caller.user.id, rounds))))
   }
 
   /** The same chat up to the guard, for home alone. It never rejects. */
   function prepare(plan: Plan, asked: Chat): Promise<void> {
-    const chatOf = () => assistants.firstChat(plan, withoutClosingLines(asked))
+    const chatOf = async (signal: AbortSignal) =>
+ assistants.firstChat(plan, await attachments.withText(plan.caller.user.id, withoutClosingLines(asked), signal))
     return preparer.prepare(plan, chatOf, guardOptions(plan))
   }
 

@@ -16,15 +16,18 @@ import type { Connection } from './api/http/connection.ts'
 import type { AppEnv } from './api/http/env.ts'
 import { readJson } from './api/http/json.ts'
 import { RequestMemory } from './api/http/request-memory.ts'
+import { libraryRoutes } from './api/library-routes.ts'
 import { toolRoutes } from './api/tool-routes.ts'
 import { accountRoutes } from './api/web/account-routes.ts'
 import { AnswerWriter } from './api/web/answer-writer.ts'
 import { conversationRoutes } from './api/web/conversation-routes.ts'
+import { documentRoutes } from './api/web/document-routes.ts'
 import { type FindAsset, servePages } from './api/web/pages.ts'
 import { ModelNames } from './plan/names.ts'
 import { Planner } from './plan/planner.ts'
 import { Calibrator } from './policies/aids/calibrator.ts'
 import { Assistants } from './policies/assistant/index.ts'
+import { Attachments } from './policies/attachments.ts'
 import { Meter } from './policies/meter/index.ts'
 import { Queues } from './policies/queue/index.ts'
 import { Approvals } from './state/approvals.ts'
@@ -88,10 +91,11 @@ export async function createGateway({
   const meter = new Meter(people, counters, records, departures)
   const tools = { servers: toolServers, approvals, runs: toolRuns }
   const assistants = new Assistants(tools, people, config)
+  const attachments = new Attachments(hosts)
   const queues = new Queues()
   const names = new ModelNames(config, hosts)
   const planner = new Planner(names, toolServers, providers)
-  const answer = answering(meter, assistants, queues, departures, work, new Calibrator(queues, config.calibrateAfter))
+  const answer = answering(meter, attachments, assistants, queues, departures, work, new Calibrator(queues, config.calibrateAfter))
   hosts.onInventory = () => {
     // With one slot only the last one stays, so the first in the config goes last.
     for (const plan of Object.keys(config.assistants)
@@ -118,9 +122,11 @@ export async function createGateway({
     .post(ENROL_PATH, async (c) => c.json(await enrol(hosts, c.req.header(VERSION_HEADER), await readJson(c))))
     .route('/', dialectRoutes(auth, { planner, answer, publicUrl }))
     .route('/', toolRoutes({ auth, planner, assistants, ...tools, writer, publicUrl }))
+    .route('/', libraryRoutes(auth, toolServers, meter))
     .use('/app/api/*', uncached)
     .route('/', accountRoutes({ auth, people, counters, planner, publicUrl }))
     .route('/', conversationRoutes({ auth, people, conversations, writer, answer, publicUrl }))
+    .route('/', documentRoutes(auth, attachments))
     .use('/admin/api/*', uncached, auth.owner)
     .route('/admin/api', peopleRoutes(people, counters, publicUrl))
     .route('/admin/api', hostRoutes(hosts, hostViews))

@@ -1,10 +1,12 @@
+import type { DocumentText } from './documents.ts'
+
 export type JsonSchema = Record<string, unknown>
 
 export type Part =
   | { type: 'text'; text: string }
   | { type: 'image_url'; image_url: { url: string; detail?: string } }
-  /** Only its name is kept, since no model is sent it. */
-  | { type: 'file'; file: { filename?: string } }
+  /** It comes with `data` in base64, which is then read into `document`. No model is sent either as it is. */
+  | { type: 'file'; file: { filename: string; data?: string; document?: DocumentText } }
 
 export const EFFORTS = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
 export type Effort = (typeof EFFORTS)[number]
@@ -82,7 +84,23 @@ export const isFromPerson = (message: Message) => message.role === 'user' && !is
 export const startsExchange = (message: Message, index: number, all: readonly Message[]) =>
   isFromPerson(message) && all[index - 1]?.role !== 'tool'
 
-export const filePart = (filename?: string): Part => ({ type: 'file', file: { filename: filename?.slice(0, 200) } })
+/** Unset while tool results, or an answer, follow no question of the person's. */
+export function latestQuestionOf(messages: Message[]): Message | undefined {
+  const index = messages.findLastIndex(isFromPerson)
+  const message = messages[index]
+  return message && startsExchange(message, index, messages) ? message : undefined
+}
+
+export const filesOf = (message?: Message) =>
+  Array.isArray(message?.content) ? message.content.flatMap((part) => (part.type === 'file' ? part.file : [])) : []
+
+export const hasFile = ({ content }: Message) => Array.isArray(content) && content.some(({ type }) => type === 'file')
+
+/** Parts that are all text become one string, which every template takes. */
+export const withTextParts = (message: Message, parts: Part[]): Message => ({
+  ...message,
+  content: parts.every((part) => part.type === 'text') ? parts.map(({ text }) => text).join('\n\n') : parts,
+})
 
 export const textPart = (text: string): Part => ({ type: 'text', text })
 

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { aids } from './aids.ts'
 import { EFFORTS } from './chat.ts'
+import { libraryState } from './libraries.ts'
 
 /** What a model can do on its engine. It is learnt from the engine, and config can override each field. */
 export const abilities = z.object({
@@ -75,6 +76,7 @@ const toolServerInfo = z.object({
   /** Its results may be sent to the cloud provider. */
   cloud: z.boolean(),
   tools: z.array(toolInfo),
+  library: libraryState.optional(),
 })
 
 /** All that a host offers. */
@@ -83,6 +85,8 @@ export const inventory = z.object({
   toolServers: z.array(toolServerInfo),
   /** Its daemon takes a chat's settings in the stream. One of version 0.1.0 does not. */
   streamedSettings: z.boolean().optional(),
+  /** Nor does that one read documents. */
+  readsDocuments: z.boolean().optional(),
 })
 
 export type Abilities = z.infer<typeof abilities>

@@ -48,11 +48,13 @@ export function receiptLine(receipt: Receipt): string | undefined {
   const { writes = [], ungranted } = receipt
   const groups = [...Map.groupBy(writes, ({ outcome }) => outcome)].map(([outcome, some]) => {
     const more = some.length > MOST_NAMED ? ` and ${some.length - MOST_NAMED} more` : ''
-    return `${OUTCOME_LABELS[outcome]}: ${some.slice(0, MOST_NAMED).map(inCode).join(', ')}${more}.`
+    return `${OUTCOME_LABELS[outcome]}: ${some.slice(0, MOST_NAMED).map(named).join(', ')}${more}.`
   })
   const sentences = [!writes.some(mayHaveChanged) && NOTHING_CHANGED, ...groups, ungranted && grantNotice(ungranted)]
   return sentences.filter(Boolean).join(' ').replace(/\s+/g, ' ')
 }
 
-/** A model chose these words, so they must stay text in a Markdown view. */
-const inCode = ({ tool, target }: Write) => `\`${(target ? `${tool} ${target}` : tool).replaceAll('`', "'")}\``
+/** For words that a model or a file chose, which must stay text in a Markdown view. */
+export const inCode = (text: string) => `\`${text.replaceAll('`', "'").replace(/\s+/g, ' ')}\``
+
+const named = ({ tool, target }: Write) => inCode(target ? `${tool} ${target}` : tool)

@@ -1,9 +1,10 @@
 import type { Receipt } from './receipt.ts'
+import { joinSources, type Sources } from './sources.ts'
 
 export type Route = 'local' | 'cloud'
 
 /** Where an answer comes from, and what the gateway did to it. Callers get it as the `hearthgate` field. */
-export interface Report extends Receipt {
+export interface Report extends Receipt, Sources {
   /** `cloud` if a provider wrote any of the answer. Null while nobody has written anything. */
   route: Route | null
   /** Why the prompt left the house, or `raced_cloud` if it left and home wrote the answer. Null if it stayed home. */
@@ -34,6 +35,8 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
   const route = cloudWriter ? 'cloud' : (news.route ?? report.route)
   const reason = cloudWriter?.reason ?? news.reason ?? report.reason
   const sentTo = union(report.sentTo ?? [], news.sentTo)
+  const sources = news.sources?.length ? joinSources(report.sources, news.sources) : report.sources
+  const partlySeen = union(report.partlySeen ?? [], news.partlySeen)
   const { writes, readOnly, ungranted } = news.writes ? news : report
   return {
     route,
@@ -42,6 +45,8 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
     shed: Math.max(report.shed, news.shed ?? 0),
     ...(cloudWriter && { model: news.model ?? report.model }),
     ...(sentTo.length > 0 && { sentTo }),
+    ...(sources && { sources }),
+    ...(partlySeen.length > 0 && { partlySeen }),
     ...(writes && { writes, ...(readOnly && { readOnly }), ...(ungranted && { ungranted }) }),
   }
 }

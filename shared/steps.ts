@@ -1,5 +1,6 @@
 import { type Message, toolCall } from './chat.ts'
 import type { WriteOutcome } from './receipt.ts'
+import type { Source } from './sources.ts'
 
 /** One call that an assistant made. It has no `result` while it runs or waits, or if its answer broke off. */
 export interface Step {
@@ -10,6 +11,8 @@ export interface Step {
   round?: number
   result?: string
   failed?: boolean
+  /** The passages that a library's result holds. */
+  sources?: Source[]
   /** Of a write that has a result. */
   outcome?: WriteOutcome
   /** Set while it, or a call before it in the same reply, waits for the person. */

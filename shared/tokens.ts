@@ -1,7 +1,10 @@
-import type { Message, Prompt, Tool } from './chat.ts'
+import type { Message, Part, Prompt, Tool } from './chat.ts'
+import type { DocumentText } from './documents.ts'
 
 const TOKENS_A_MESSAGE = 4
 const TOKENS_AN_IMAGE = 800
+/** The most that a model is shown of attachments that are too long for it. */
+export const PASSAGE_TOKENS = 2000
 const SAMPLES = 24
 
 /** About four ASCII characters make a token, and any other character makes one. Long texts are sampled. */
@@ -13,10 +16,20 @@ export function estimateText(text: string): number {
   return seen && Math.ceil(text.length * (0.25 + (0.75 * wide) / seen))
 }
 
+export const estimateDocument = ({ sections }: DocumentText) =>
+  sections.reduce((sum, { text }) => sum + TOKENS_A_MESSAGE + estimateText(text), 0)
+
+function estimatePart(part: Part): number {
+  if (part.type === 'text') return estimateText(part.text)
+  // How much of a document goes in depends on the model.
+  const document = part.type === 'file' && part.file.document
+  return document ? Math.min(estimateDocument(document), PASSAGE_TOKENS) : TOKENS_AN_IMAGE
+}
+
 export function estimateMessage({ content, tool_calls: calls }: Message): number {
   let tokens = TOKENS_A_MESSAGE
   if (typeof content === 'string') tokens += estimateText(content)
-  else for (const part of content ?? []) tokens += part.type === 'text' ? estimateText(part.text) : TOKENS_AN_IMAGE
+  else for (const part of content ?? []) tokens += estimatePart(part)
   for (const call of calls ?? []) tokens += TOKENS_A_MESSAGE + estimateText(call.function.arguments)
   return tokens
 }

@@ -1,7 +1,9 @@
 // How the web app and the terminal tell people what is going on.
 import { type AidsView, namesOfAids } from './aids.ts'
 import type { StorageUse, UnmatchedName } from './api/status.ts'
+import type { DocumentText } from './documents.ts'
 import type { Status } from './events.ts'
+import type { LibraryState } from './libraries.ts'
 import type { Report } from './report.ts'
 
 const REASONS: Record<string, string> = {
@@ -48,6 +50,16 @@ export function aidsLabel({ aids, calibration, overridden }: AidsView): string {
     ? `calibrated: ${calibration.unaided} of ${calibration.questions} right without aids, ${calibration.aided} with those chosen`
     : 'not calibrated'
   return `${namesOfAids(aids).join(', ').replace('_', ' ') || 'none'} (${overridden ? 'set in the config; ' : ''}${found})`
+}
+
+export function libraryLabel({ files, pending, skipped, embedder, trouble }: LibraryState): string {
+  const counts = `${files - pending} of ${files} files indexed${skipped ? `, ${skipped} skipped` : ''}`
+  return `${counts}; ${trouble ?? (embedder ? `searched by words and with ${embedder}` : 'searched by words')}`
+}
+
+export function unreadPagesNote({ unreadPages: pages = [] }: Pick<DocumentText, 'unreadPages'>): string | undefined {
+  const listed = pages.slice(0, 20).join(', ') + (pages.length > 20 ? ' and more' : '')
+  return pages.length ? `These pages are only pictures, and were not read: ${listed}.` : undefined
 }
 
 export const sizeLabel = (bytes: number) =>

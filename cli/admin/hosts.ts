@@ -1,11 +1,13 @@
 import type { GatewayStatus, HostView } from '../../shared/api/status.ts'
-import { storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
+import { libraryLabel, storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
+import type { LibraryState } from '../../shared/libraries.ts'
 import { table } from '../terminal.ts'
 import { adminClient, named } from './client.ts'
 import type { GatewayFlags } from './options.ts'
 import { amount, show } from './output.ts'
 
 const HOSTS = '/admin/api/hosts'
+const NOTES_SHOWN = 10
 
 export const joinCommand = (url: string, token: string) =>
   `Run this on the machine with the GPU:\n\n  hearthgate daemon --gateway ${url} --token ${token}`
@@ -39,6 +41,11 @@ export async function removeHost(name: string, flags: GatewayFlags): Promise<voi
   show(flags, { id }, `Removed ${name}.`)
 }
 
+function libraryText(name: string, library: LibraryState): string {
+  const notes = library.notes.slice(0, NOTES_SHOWN).map(({ path, note }) => [`  ${path}`, note])
+  return table([[`Library ${name}`, libraryLabel(library)], ...notes])
+}
+
 export async function status(flags: GatewayFlags): Promise<void> {
   const admin = adminClient(flags)
   const all = await admin.request<GatewayStatus>('GET', '/admin/api/status?probe=1')
@@ -58,5 +65,6 @@ export async function status(flags: GatewayFlags): Promise<void> {
   const warnings = [...(all.unmatched ?? []).map(unmatchedWarning), storageWarning(all.storage)]
     .flatMap((warning) => (warning ? `Warning: ${warning}.` : []))
     .join('\n')
-  show(flags, all, [facts, hostTable(all.hosts), warnings].filter(Boolean).join('\n\n'))
+  const libraries = toolServers.flatMap(({ name, library }) => (library ? libraryText(name, library) : []))
+  show(flags, all, [facts, hostTable(all.hosts), ...libraries, warnings].filter(Boolean).join('\n\n'))
 }

@@ -5,6 +5,7 @@ import { carriesReport, type Status } from '../../shared/events.ts'
 import { cutResult } from '../../shared/mcp/cut.ts'
 import { receiptLine } from '../../shared/receipt.ts'
 import type { Report } from '../../shared/report.ts'
+import { sourcesLine } from '../../shared/sources.ts'
 import { routeLabel, waitingLabel } from '../../shared/wording.ts'
 import type { GatewayClient } from '../admin/client.ts'
 import { printable } from '../terminal.ts'
@@ -73,6 +74,8 @@ export class AnswerPrinter {
     this.#keyboard.onInterrupt = onInterrupt
     const receipt = receiptLine(answered.report ?? {})
     if (receipt) this.#line(receipt, 'bold')
+    const sources = sourcesLine(answered.report ?? {})
+    if (sources) this.#line(sources)
     const label = routeLabel(answered.report)
     if (label) this.#line(`[${label}]`)
     if (signal.aborted) this.#line('Stopped. Write new instructions, or press Enter to go on.')

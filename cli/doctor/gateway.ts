@@ -1,7 +1,8 @@
 import manifest from '../../package.json' with { type: 'json' }
 import type { GatewayStatus, HostView, UnmatchedName } from '../../shared/api/status.ts'
 import { serverOf } from '../../shared/config/tools.ts'
-import { aidsLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
+import type { LibraryState } from '../../shared/libraries.ts'
+import { aidsLabel, libraryLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
 import { GatewayClient, locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'
 import { knownAdminKey } from '../data-dir.ts'
@@ -40,8 +41,9 @@ export async function* checkGateway(flags: GatewayFlags): AsyncGenerator<Finding
     for (const [model, view] of Object.entries(host.aids ?? {}))
       if (view.calibration || view.overridden || isLoaded(host, model))
         yield ok('aids', `${model} on ${host.name}: ${aidsLabel(view)}`)
-  for (const { name, online, tools } of status.toolServers)
-    yield online
+  for (const { name, online, tools, library } of status.toolServers)
+    if (library) yield checkLibrary(name, online, library)
+    else yield online
       ? ok('tool server', `${name} offers ${tools.length} tools`)
       : fail(
           'tool server',
@@ -71,6 +73,12 @@ function checkHost({ name, enrolled, online, engines }: HostView): Finding {
   if (!engines.some((engine) => engine.online))
     return fail('tunnel', `${name} is connected, but has no engine running`, 'Start Ollama or another engine there.')
   return ok('tunnel', `${name} is connected`)
+}
+
+function checkLibrary(name: string, online: boolean, library: LibraryState): Finding {
+  const message = `${name}: ${libraryLabel(library)}`
+  if (online && !library.trouble) return ok('library', message)
+  return (online ? warn : fail)('library', message, `Check daemon.libraries.${name}, and that its machine is online.`)
 }
 
 function checkUnmatched(unmatched: UnmatchedName): Finding {

@@ -75,7 +75,10 @@ export class Engines {
     return this.#engine(engineId).use(request.model, signal, async (driver, model) => {
       const embed = (inputs: string[]) => driver.embed(model, { ...request, inputs }, signal)
       const embeddings = await (request.truncate ? embedTruncating(request.inputs, embed) : embed(request.inputs))
-      const width = embeddings.vectors[0]?.length
+      const { vectors } = embeddings
+      const width = vectors[0]?.length
+      if (!width || vectors.length !== request.inputs.length || vectors.some(({ length }) => length !== width))
+        throw new Fault('engine_error', 'The engine did not return one vector for each input.')
       // Several engines ignore `dimensions`, and vectors of the wrong width would spoil an index.
       if (request.dimensions && width !== request.dimensions)
         throw new Fault('bad_request', `${model.name} gives ${width} dimensions here, not ${request.dimensions}.`, {

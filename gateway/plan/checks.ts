@@ -1,10 +1,9 @@
 import {
   type Chat,
-  isFromPerson,
+  latestQuestionOf,
   isImageAddress,
   type Message,
   type Part,
-  startsExchange,
   type ToolCall,
 } from '../../shared/chat.ts'
 import type { EmbedRequest } from '../../shared/embeddings.ts'
@@ -29,17 +28,19 @@ export function checkChat(
   if (fill && assistant) throw refuse('model', `${name} is an assistant, and can't complete text.`)
   if (!profile.chat) throw refuse('model', `${name} makes embeddings and can't chat.`)
   checkArguments(messages)
-  const question = messages.findLastIndex(isFromPerson)
-  for (const [index, message] of messages.entries()) {
+  const question = latestQuestionOf(messages)
+  for (const message of messages) {
     checkCallLengths(message)
     // Elsewhere the guard puts a note in place of what the model can't take.
-    const isChecked = !guarded || (index === question && startsExchange(message, index, messages))
-    if (isChecked && Array.isArray(message.content)) for (const part of message.content) checkPart(part, name, profile)
+    const isChecked = !guarded || message === question
+    if (isChecked && Array.isArray(message.content)) for (const part of message.content) checkPart(part, name, profile, guarded)
   }
 }
 
-function checkPart(part: Part, model: string, { vision }: ModelProfile): void {
-  if (part.type === 'file') throw refuse('messages', 'Only text and images are supported, not PDFs or other files.')
+function checkPart(part: Part, model: string, { vision }: ModelProfile, guarded: boolean): void {
+  if (part.type === 'file' && !guarded) throw refuse('messages', 'Files are read only with the guard on.')
+  if (part.type === 'file' && part.file.data === undefined && !part.file.document)
+    throw refuse('messages', 'Send a file as base64 data. Files are not stored, and addresses are not fetched.')
   if (part.type === 'image_url' && !vision) throw refuse('messages', `${model} can't see images.`)
   if (isImageAddress(part)) throw refuse('messages', 'Send images as data: URLs. Addresses are not fetched.')
 }

@@ -1,9 +1,10 @@
 // Most apps show only an answer's text, so what the gateway has to say goes into one last line.
-import { type Chat, type Message, textPart } from '../../shared/chat.ts'
+import { type Chat, hasFile, type Message, textPart } from '../../shared/chat.ts'
 import { type Backend, type ChatEvent, finishOf, reportOf } from '../../shared/events.ts'
 import { toFault } from '../../shared/faults.ts'
 import { receiptLine } from '../../shared/receipt.ts'
 import type { Report } from '../../shared/report.ts'
+import { sourcesLine } from '../../shared/sources.ts'
 import { cloudNotice } from '../../shared/wording.ts'
 
 const MARK = '[hearthgate] '
@@ -15,11 +16,11 @@ interface LinePlan {
   readonly interactive: boolean
 }
 
-/** Ends a plain answer with its receipt, and with the cloud notice if the plan asks. It takes such lines out of the history. */
+/** Ends a plain answer with its receipt, its sources and any cloud notice, and takes such lines out of the history. */
 export function withClosingLine(plan: LinePlan, backend: Backend): Backend {
-  const mayHaveLine = plan.cloudNotice || (plan.assistant && !plan.interactive)
   return (asked, signal) => {
     const chat = withoutClosingLines(asked)
+    const mayHaveLine = plan.cloudNotice || (!plan.interactive && (plan.assistant || chat.messages.some(hasFile)))
     return mayHaveLine && !chat.format ? withLine(plan, backend(chat, signal)) : backend(chat, signal)
   }
 }
@@ -28,7 +29,8 @@ async function* withLine(plan: LinePlan, batches: AsyncIterable<ChatEvent[]>): A
   const seen = new Set<ChatEvent['type']>()
   function lineFor(report?: Report): ChatEvent[] {
     if (!report || seen.has('call')) return []
-    const line = [!plan.interactive && receiptLine(report), plan.cloudNotice && cloudNotice(report)]
+    const drawn = plan.interactive ? [] : [receiptLine(report), sourcesLine(report)]
+    const line = [...drawn, plan.cloudNotice && cloudNotice(report)]
       .filter(Boolean)
       .join(' ')
     return line ? [{ type: 'text', text: `\n\n${MARK}${line}` }] : []

@@ -44,13 +44,13 @@ export class Approvals {
   }
 
   /** What the person has said about this call. A refusal of this very request outranks "always". */
-  decided(caller: Caller, asked: Asked): Approval | undefined {
+  decided(caller: Caller, asked: Asked, ignoresAlways = false): Approval | undefined {
     const all = this.#ofTool(caller, asked)
     const exact = all.filter((each) => each.arguments === asked.arguments)
     return (
       exact.find((each) => each.state === 'deny' && each.request === asked.request && this.#isFresh(each)) ??
       exact.find(({ state }) => state === 'once') ??
-      all.find(({ state }) => state === 'always')
+      all.find(({ state }) => state === 'always' && !ignoresAlways)
     )
   }
 

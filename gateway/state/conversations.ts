@@ -1,11 +1,12 @@
-import { and, count, desc, eq, exists, gte, isNull, or, type SQL, sql } from 'drizzle-orm'
+import { and, type Column, count, desc, eq, exists, gte, isNull, notInArray, or, type SQL, sql } from 'drizzle-orm'
 import type { ConversationInfo, Entry } from '../../shared/api/conversations.ts'
 import { newId } from '../../shared/chat.ts'
+import type { DocumentText } from '../../shared/documents.ts'
 import { Fault } from '../../shared/faults.ts'
 import { sizeLabel } from '../../shared/wording.ts'
 import type { Database } from './store/database.ts'
 import type { StorageRoom } from './store/room.ts'
-import { conversations, entries, photos } from './store/tables/conversations.ts'
+import { conversations, documents, entries, photos } from './store/tables/conversations.ts'
 
 const MAX_CONVERSATIONS = 5000
 /** A conversation is read whole, so its text has to fit a Durable Object's memory many times over. */
@@ -16,6 +17,12 @@ const LISTED = 100
 
 const { id, title, model, homeOnly, updatedAt } = conversations
 const INFO = { id, title, model, homeOnly, updatedAt }
+
+/** What comes with a question, by id. */
+export interface Attached {
+  photos: Map<string, string>
+  documents: Map<string, DocumentText>
+}
 
 const searchable = (text: string) => text.normalize('NFKC').toLowerCase()
 
@@ -95,20 +102,19 @@ export class Conversations {
       .map(({ entry }) => entry)
   }
 
-  /** Puts `added` in place of all from `position` on. Photos there that `added` still shows stay. */
-  replaceFrom(conversationId: string, position: number, added: Entry[], newPhotos: Map<string, string>): void {
+  /** Puts `added` in place of all from `position` on. What `added` still has attached stays. */
+  replaceFrom(conversationId: string, position: number, added: Entry[], attached: Attached): void {
     const db = this.#db
-    const shown = added.flatMap((entry) => (entry.role === 'user' ? entry.photos : []))
+    const shown = added.flatMap((entry) => (entry.role === 'user' ? [...entry.photos, ...(entry.documents ?? []).map(({ id }) => id)] : []))
     db.delete(entries)
       .where(and(eq(entries.conversationId, conversationId), gte(entries.position, position)))
       .run()
-    const later = and(eq(photos.conversationId, conversationId), gte(photos.position, position))
-    for (const photo of db.select({ id: photos.id }).from(photos).where(later).all())
-      if (!shown.includes(photo.id))
-        db.delete(photos)
-          .where(and(later, eq(photos.id, photo.id)))
-          .run()
-    for (const [id, dataUrl] of newPhotos) db.insert(photos).values({ conversationId, position, id, dataUrl }).run()
+    for (const table of [photos, documents]) {
+      const later = and(eq(table.conversationId, conversationId), gte(table.position, position))
+      db.delete(table).where(and(later, notInArray(table.id, shown))).run()
+    }
+    for (const [id, dataUrl] of attached.photos) db.insert(photos).values({ conversationId, position, id, dataUrl }).run()
+    for (const [id, content] of attached.documents) db.insert(documents).values({ conversationId, position, id, content }).run()
     for (const [index, entry] of added.entries())
       db.insert(entries)
         .values({ conversationId, position: position + index, entry, searchText: searchable(entry.text) })
@@ -128,8 +134,17 @@ export class Conversations {
 
   /** What reading its entries takes in memory. */
   textBytes(conversationId: string): number {
-    const bytes = sql<number>`total(octet_length(${entries.entry}))`
-    return this.#db.select({ bytes }).from(entries).where(eq(entries.conversationId, conversationId)).get()?.bytes ?? 0
+    return this.#bytesIn(entries, entries.entry, conversationId)
+  }
+
+  /** What a question in it takes, since the model is also given its documents. */
+  promptBytes(conversationId: string): number {
+    return this.textBytes(conversationId) + this.#bytesIn(documents, documents.content, conversationId)
+  }
+
+  #bytesIn(table: typeof entries | typeof documents, column: Column, conversationId: string): number {
+    const bytes = sql<number>`total(octet_length(${column}))`
+    return this.#db.select({ bytes }).from(table).where(eq(table.conversationId, conversationId)).get()?.bytes ?? 0
   }
 
   /** What a search of a person's conversations reads. */
@@ -154,7 +169,7 @@ export class Conversations {
 
   /** Measures a conversation that has grown, and throws if it, its person's or the whole store is now past a bound. */
   checkRoom(userId: string, conversationId: string): void {
-    if (this.textBytes(conversationId) > MAX_TEXT_BYTES)
+    if (this.promptBytes(conversationId) > MAX_TEXT_BYTES)
       throw new Fault('conflict', `This conversation has ${sizeLabel(MAX_TEXT_BYTES)} of text. Start a new one.`)
     this.#measure(eq(id, conversationId))
     const stored = this.storedBytes(userId)
@@ -170,7 +185,8 @@ export class Conversations {
 
   #measure(which?: SQL): void {
     const bytes = sql`(SELECT total(octet_length(entry) + octet_length(searchText)) FROM entries WHERE conversationId = conversations.id)
-      + (SELECT total(octet_length(dataUrl)) FROM photos WHERE conversationId = conversations.id)`
+      + (SELECT total(octet_length(dataUrl)) FROM photos WHERE conversationId = conversations.id)
+      + (SELECT total(octet_length(content)) FROM documents WHERE conversationId = conversations.id)`
     this.#db.update(conversations).set({ bytes }).where(which).run()
   }
 
@@ -180,6 +196,11 @@ export class Conversations {
       .from(photos)
       .where(and(eq(photos.conversationId, conversationId), eq(photos.id, photoId)))
       .get()?.dataUrl
+  }
+
+  document(conversationId: string, documentId: string): DocumentText | undefined {
+    const place = and(eq(documents.conversationId, conversationId), eq(documents.id, documentId))
+    return this.#db.select().from(documents).where(place).get()?.content
   }
 
   transaction(work: () => void): void {

@@ -1,4 +1,5 @@
 // A conversation of the web app. The gateway and the browser build an answer from the same events, in the same way.
+import type { Attachment } from '../attachments.ts'
 import { type ChatEvent, carriesReport, type FinishReason, type Status } from '../events.ts'
 import type { Write } from '../receipt.ts'
 import type { Report } from '../report.ts'
@@ -24,6 +25,7 @@ export interface Submission {
   text?: string
   /** Data URLs. */
   photos?: string[]
+  documents?: Attachment[]
   /** True turns Home only on. No submission turns it off. */
   homeOnly?: boolean
   /** The providers that the page named as it was sent. It may go to no other. */
@@ -41,6 +43,7 @@ export interface Question {
   text: string
   /** Ids. */
   photos: string[]
+  documents?: { id: string; name: string }[]
 }
 
 export interface Answer {
@@ -113,4 +116,5 @@ function withStatus(answer: Answer, status: Status): Answer {
 export interface Draft {
   model: string
   text: string
+  documents?: Attachment[]
 }

@@ -1,6 +1,7 @@
 import type { AidsView } from '../aids.ts'
 import type { Budget } from '../config/schema.ts'
 import type { EngineInfo, ToolServerInfo } from '../inventory.ts'
+import type { LibraryState } from '../libraries.ts'
 
 export interface JobView {
   person: string
@@ -43,7 +44,7 @@ export interface GatewayStatus {
   hosts: HostView[]
   /** Names by id. */
   people: Record<string, string>
-  toolServers: { name: string; online: boolean; cloud: boolean; tools: string[] }[]
+  toolServers: { name: string; online: boolean; cloud: boolean; tools: string[]; library?: LibraryState }[]
   assistants: { name: string; model: string; tools: string[] }[]
   /** A gateway of version 0.1.0 leaves these two out. */
   unmatched?: UnmatchedName[]

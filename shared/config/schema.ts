@@ -46,6 +46,9 @@ const daemon = z.strictObject({
   allowPlaintext: z.boolean().default(false).describe('Allow an unencrypted tunnel to another machine.'),
   ...engineKeys,
   ...daemonToolKeys,
+}).superRefine(({ libraries, mcpServers }, context) => {
+  for (const name of Object.keys(libraries).filter((name) => Object.hasOwn(mcpServers, name)))
+    context.addIssue({ code: 'custom', path: ['libraries', name], message: 'a tool server has this name; choose another' })
 })
 
 const commonKeys = { dataDir: z.string().min(1).default('~/.hearthgate') }
@@ -76,7 +79,7 @@ export const gatewayConfig = z.strictObject({
         .describe("The database's size, of which chats may fill 95%. Default: the disk, or Cloudflare's free 1,000."),
       perPersonMb: count
         .optional()
-        .describe("One person's conversations and photos. Default: 5,000, or 250 on Cloudflare."),
+        .describe("One person's conversations, photos and documents. Default: 5,000, or 250 on Cloudflare."),
     })
     .prefault({}),
   timeZone: z

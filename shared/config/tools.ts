@@ -42,6 +42,19 @@ const daemonServer = z
   })
   .refine(({ command, url }) => !command !== !url, 'give it either a command or a url')
 
+const library = z.strictObject({
+  path: folder.describe('The folder to index.'),
+  embedder: z
+    .union([z.string().min(1), z.literal(false)], "write an embedding model's name, or false")
+    .optional()
+    .describe('Default: a model here that only embeds, if there is one. False searches by words alone.'),
+  prefixes: z
+    .strictObject({ query: z.string().default(''), passage: z.string().default('') })
+    .optional()
+    .describe('What the embedder wants before a text. Default: by its name.'),
+  cloud: z.boolean().default(false).describe('Its passages may be sent to the cloud provider.'),
+})
+
 const step = z.union([z.string().transform((one) => [one]), z.array(z.string()).min(1)], 'write a tool name or a list')
 
 const done = z.strictObject({
@@ -85,9 +98,11 @@ export const gatewayToolKeys = {
 /** Keys of `daemon:`. */
 export const daemonToolKeys = {
   mcpServers: servers(daemonServer).describe('Tool servers on this machine or its network.'),
+  libraries: servers(library).describe('Searchable folders. Each is granted and offered like a tool server.'),
 }
 
 export type AssistantConfig = z.output<typeof assistant>
 export type DoneConfig = z.output<typeof done>
 export type ApprovalsConfig = z.output<typeof approvals>
+export type LibraryConfig = z.output<typeof library>
 export type DaemonServerConfig = z.output<typeof daemonServer>

@@ -9,6 +9,7 @@ import * as z from 'zod'
 import type { ChatSettings } from '../chat.ts'
 import type { ChatEvent } from '../events.ts'
 import { inventory } from '../inventory.ts'
+import { foundPassage } from '../libraries.ts'
 
 export const PROTOCOL_VERSION = '1'
 export const VERSION_HEADER = 'x-hearthgate-protocol'
@@ -66,6 +67,8 @@ export const operation = z.discriminatedUnion('type', [
   z.object({ type: z.literal('warm'), ...target }),
   /** Takes a ToolRequest as JSON. Answers with a ToolResult as JSON. */
   z.object({ type: z.literal('tool') }),
+  /** Takes a file, whose `name` only tells its kind. Answers with a DocumentText as JSON, of `mostBytes` at most. */
+  z.object({ type: z.literal('read'), name: z.string(), mostBytes: z.number() }),
 ])
 
 export const toGateway = z.discriminatedUnion('type', [
@@ -125,6 +128,8 @@ export const toolResult = z.object({
   failed: z.boolean(),
   /** Whether a file in the watched folder changed. Unset if that could not be checked. */
   changed: z.boolean().optional(),
+  /** Of a library: those that `text` holds. */
+  passages: z.array(foundPassage).optional(),
 })
 
 export const failure = z.object({ code: z.string(), message: z.string(), param: z.string().optional() })

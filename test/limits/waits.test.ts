@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
+import { GpuGate } from '../../daemon/gpu-gate.ts'
 import { Operations } from '../../daemon/operations.ts'
 import { openStream } from '../../gateway/api/http/stream.ts'
 import { createGateway } from '../../gateway/app.ts'
@@ -86,7 +87,7 @@ describe('a caller of a stream', () => {
 
 test('an engine that makes no progress for 10 minutes is cancelled, and its caller gets 504', async () => {
   const engine = { list: () => [], chat: vi.fn(() => new Promise(() => {})) }
-  const operations = new Operations(engine, {})
+  const operations = new Operations(engine, {}, new GpuGate(() => 1))
   const channel = tunnel((...asked) => operations.run(...asked)).open({ type: 'chat', engine: 'e' })
   channel.send(pack({ model: 'm', params: {} }))
   channel.send(pack([{ role: 'user', content: 'hi' }]))

@@ -3,7 +3,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { GpuGate } from '../../daemon/gpu-gate.ts'
 import { EmbedJob } from '../../gateway/policies/queue/embed-job.ts'
 import { HostQueue } from '../../gateway/policies/queue/host-queue.ts'
-import { SliceSize } from '../../gateway/policies/queue/slice-size.ts'
+import { SliceSize } from '../../shared/slice-size.ts'
 import { Slicer } from '../../gateway/policies/queue/slicer.ts'
 import { Fault } from '../../shared/faults.ts'
 

@@ -1,6 +1,7 @@
 // The real queue, failover, tunnel and daemon scheduling, on a fake clock, with only the engines scripted.
 import * as fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
+import { GpuGate } from '../../daemon/gpu-gate.ts'
 import { Operations } from '../../daemon/operations.ts'
 import { failover } from '../../gateway/policies/failover/index.ts'
 import { embedAtHome } from '../../gateway/policies/queue/embedding.ts'
@@ -54,7 +55,7 @@ function simulatedHost(id, slots, random) {
         return { vectors: inputs.map((text) => Float32Array.of(Number(text))), tokens: inputs.length }
       }),
   }
-  const operations = new Operations(engines, {})
+  const operations = new Operations(engines, {}, new GpuGate(() => slots))
   const host = new Host({ id, inventory: null, learnt: null }, () => {})
   const machine = { host, gpu, slots, operations, asleep: false, dial }
 

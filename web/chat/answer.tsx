@@ -4,6 +4,7 @@ import { Icon, IconButton } from '../ui/icon.tsx'
 import { copy, reporting } from '../ui/toast.tsx'
 import { Markdown } from './markdown.tsx'
 import { ReadingBar } from './reading-bar.tsx'
+import { SourcesView } from './sources.tsx'
 import { submit } from './store.ts'
 import { ReceiptView, StepView, WaitingCall } from './tool-work.tsx'
 
@@ -40,6 +41,7 @@ export function AnswerView({ answer, position, isLast }: { answer: Answer; posit
         <StepView key={index} step={step} isLive={!end} />
       ))}
       {text && <Markdown text={text} growing={!end} />}
+      {report && <SourcesView {...report} />}
       {report && <ReceiptView receipt={report} isLive={!end} />}
       {asking && <WaitingCall key={asking} id={asking} onContinue={() => act('continue')} />}
       {!end && (status || !(text || reasoning)) && <p class="waiting">{waitingLabel(status)}</p>}

@@ -1,23 +1,24 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { IconButton } from '../ui/icon.tsx'
 import { reporting } from '../ui/toast.tsx'
-import { shrunk } from './photos.ts'
+import { AttachedItems, useAttachments } from './attachments.tsx'
 import { usePreparing } from './prepare.ts'
 import { entries, isWriting, model, stop, submit } from './store.ts'
 
-const MAX_PHOTOS = 4
 /** Safari ends a composition before its Enter arrives, and marks that Enter only by this code. */
 const COMPOSING = 229
 
 export function Composer({ isReady }: { isReady: boolean }) {
   const [text, setText] = useState('')
-  const [photos, setPhotos] = useState<string[]>([])
+  const attachments = useAttachments()
+  const { items, photos, documents } = attachments
   const [sending, setSending] = useState(false)
   const box = useRef<HTMLTextAreaElement>(null)
   const picker = useRef<HTMLInputElement>(null)
-  const canSend = isReady && model.value && !sending && !isWriting.value && (text.trim() !== '' || photos.length > 0)
+  const hasMessage = attachments.areReady && (text.trim() !== '' || items.length > 0)
+  const canSend = isReady && model.value && !sending && !isWriting.value && hasMessage
 
-  usePreparing(text, isReady && !sending)
+  usePreparing(text, documents, isReady && !sending)
   useLayoutEffect(() => {
     if (!box.current) return
     box.current.style.height = 'auto'
@@ -28,19 +29,12 @@ export function Composer({ isReady }: { isReady: boolean }) {
     if (!canSend) return
     setSending(true)
     // What was typed stays until the gateway has it.
-    if (await reporting(submit)({ action: 'ask', position: entries.value.length, text: text.trim(), photos })) {
+    if (await reporting(submit)({ action: 'ask', position: entries.value.length, text: text.trim(), photos, documents })) {
       setText((now) => (now.startsWith(text) ? now.slice(text.length) : now))
-      setPhotos([])
+      attachments.remove(items)
     }
     setSending(false)
   }
-
-  const attach = reporting(async (files: File[]) => {
-    if (!model.value?.vision) throw new Error("This model can't see photos.")
-    if (photos.length + files.length > MAX_PHOTOS) throw new Error(`Send at most ${MAX_PHOTOS} photos at a time.`)
-    const added = await Promise.all(files.map(shrunk))
-    setPhotos((now) => [...new Set([...now, ...added])])
-  })
 
   function onKeyDown(event: KeyboardEvent) {
     // On a phone, Enter is the only way to start a new line.
@@ -51,34 +45,20 @@ export function Composer({ isReady }: { isReady: boolean }) {
   }
 
   function onPaste({ clipboardData }: ClipboardEvent) {
-    if (clipboardData?.files.length && !clipboardData.getData('text')) void attach([...clipboardData.files])
+    if (clipboardData?.files.length && !clipboardData.getData('text')) attachments.add([...clipboardData.files])
   }
 
   return (
     <div class="composer">
-      {photos.length > 0 && (
-        <div class="attached">
-          {photos.map((url) => (
-            <span key={url}>
-              <img src={url} alt="To be sent" />
-              <IconButton
-                icon="close"
-                label="Remove the photo"
-                onClick={() => setPhotos(photos.filter((each) => each !== url))}
-              />
-            </span>
-          ))}
-        </div>
-      )}
-      {model.value?.vision && <IconButton icon="photo" label="Add a photo" onClick={() => picker.current?.click()} />}
+      <AttachedItems {...attachments} />
+      <IconButton icon="attach" label={model.value?.vision ? 'Add a document or a photo' : 'Add a document'} onClick={() => picker.current?.click()} />
       <input
         ref={picker}
         type="file"
-        accept="image/*"
         multiple
         hidden
         onChange={({ currentTarget }) => {
-          void attach([...(currentTarget.files ?? [])])
+          attachments.add([...(currentTarget.files ?? [])])
           currentTarget.value = ''
         }}
       />

@@ -1,4 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks'
+import type { Attachment } from '../../shared/attachments.ts'
 import type { Draft } from '../../shared/api/conversations.ts'
 import { api } from '../api.ts'
 import { CONVERSATIONS, conversation, entries, isWriting, model } from './store.ts'
@@ -10,13 +11,13 @@ const STALE_MS = 60_000
 /** Somebody who clicks through their chats prepares only the one that they stay in. */
 const SETTLE_MS = 250
 
-/** Has the model read the conversation when it is opened, when typing starts, and when a long text is added. */
-export function usePreparing(text: string, isReady: boolean): void {
+/** Has the model read the conversation when it is opened, when typing starts, and when a long text or a document is added. */
+export function usePreparing(text: string, documents: Attachment[], isReady: boolean): void {
   const last = useRef({ what: '', length: 0, at: 0 })
   const id = conversation.value?.id
   const name = model.value?.online ? model.value.name : undefined
-  const what = [id, entries.value.length, name].join()
-  const isWanted = isReady && !isWriting.value && (id !== undefined || text !== '')
+  const what = [id, entries.value.length, name, ...documents.map((each) => each.name)].join()
+  const isWanted = isReady && !isWriting.value && (id !== undefined || text !== '' || documents.length > 0)
 
   useEffect(() => {
     const before = last.current
@@ -26,7 +27,7 @@ export function usePreparing(text: string, isReady: boolean): void {
     if (!name || !isWanted || (isFresh && text.length - before.length < LONG_TEXT)) return
     const send = () => {
       last.current = { what, length: text.length, at: Date.now() }
-      const draft: Draft = { model: name, text }
+      const draft: Draft = { model: name, text, documents }
       // If it fails, the answer is only slower.
       api('POST', `${CONVERSATIONS}${id ? `/${id}` : ''}/prepare`, draft).catch(() => {})
     }

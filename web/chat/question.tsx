@@ -3,9 +3,10 @@ import type { Question } from '../../shared/api/conversations.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Form } from '../ui/form.tsx'
 import { IconButton } from '../ui/icon.tsx'
+import { DocumentName } from './attachments.tsx'
 import { CONVERSATIONS, conversation, isWriting, submit } from './store.ts'
 
-export function QuestionView({ question: { text, photos }, position }: { question: Question; position: number }) {
+export function QuestionView({ question: { text, photos, documents = [] }, position }: { question: Question; position: number }) {
   const [editing, setEditing] = useState(false)
   const close = () => setEditing(false)
   return (
@@ -20,12 +21,15 @@ export function QuestionView({ question: { text, photos }, position }: { questio
             loading="lazy"
           />
         ))}
+        {documents.map(({ id, name }) => (
+ <DocumentName key={id} name={name} />
+ ))}
         {text}
       </div>
       {editing && (
         <Dialog title="Edit your message" onClose={close}>
           <Form submit="Send" onSubmit={({ text }) => submit({ action: 'edit', position, text }).then(close)}>
-            <textarea name="text" rows={5} required={!photos.length} aria-label="Your message" defaultValue={text} />
+            <textarea name="text" rows={5} required={!photos.length && !documents.length} aria-label="Your message" defaultValue={text} />
             <p class="muted">Everything after this message will be replaced.</p>
           </Form>
         </Dialog>

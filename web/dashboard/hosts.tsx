@@ -5,6 +5,7 @@ import { api } from '../api.ts'
 import { NameForm } from '../ui/form.tsx'
 import { type Secret, SecretDialog } from '../ui/secret.tsx'
 import { reporting } from '../ui/toast.tsx'
+import { Libraries } from './libraries.tsx'
 import { personOf, Table, time } from './table.tsx'
 
 const JOBS_SHOWN = 20
@@ -104,6 +105,7 @@ export function Hosts({
         <h2>Tool servers</h2>
         <Table heads={['Server', 'State', 'Tools', 'Results']} rows={servers} empty="None is set up." />
       </section>
+      <Libraries toolServers={toolServers} />
       <SecretDialog secret={secret} onClose={() => setSecret(undefined)} />
     </>
   )

@@ -11,6 +11,7 @@ import type { AppEnv } from '../http/env.ts'
 import { jsonResponse } from '../http/errors.ts'
 import { originOf } from '../http/origin.ts'
 import { openStream, type Stream } from '../http/stream.ts'
+import { whileConnected } from '../http/while-connected.ts'
 import { startPreparing } from '../preparing.ts'
 import type { Dialect, Exchange } from './dialect.ts'
 import { requestOptions } from './request-options.ts'
@@ -20,25 +21,12 @@ const ROUTE_HEADER = 'x-hearthgate-route'
 const HEADER_WAIT_MS = 1000
 /** A vector of 1,024 numbers. */
 const BYTES_A_VECTOR = 4 * 1024
-const CALLER_LEFT = new Fault('cancelled')
 
 /** What the client APIs are served with. */
 export interface Inference {
   planner: Planner
   answer: Answering
   publicUrl?: string
-}
-
-/** Runs `work` with a signal that aborts if the caller leaves before it is done. */
-async function whileConnected<T>(c: Context<AppEnv>, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const stop = new AbortController()
-  let done = false
-  c.env.connection.onClose(() => done || stop.abort(CALLER_LEFT))
-  try {
-    return await work(stop.signal)
-  } finally {
-    done = true
-  }
 }
 
 export function serveChat(

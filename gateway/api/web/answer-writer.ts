@@ -20,7 +20,7 @@ import { type Conversations, newConversation } from '../../state/conversations.t
 import type { Caller } from '../../state/people.ts'
 import { admitted } from '../admission.ts'
 import type { Hold, RequestMemory } from '../http/request-memory.ts'
-import { messagesOf, sizeOf } from './history.ts'
+import { type AttachedById, messagesOf, sizeOf } from './history.ts'
 import { interrupted, LiveAnswer } from './live-answer.ts'
 import { entriesFor, submission } from './submission.ts'
 
@@ -62,7 +62,7 @@ export class AnswerWriter {
 
   /** Without `known`, it starts a conversation. Nothing is changed if the request is refused. */
   async submit(caller: Caller, origin: string, asked: Required<Submission>, known?: ConversationInfo) {
-    const title = startOf(asked.text.trim().replace(/\s+/g, ' '), TITLE_CHARACTERS) || 'Photo'
+    const title = startOf(asked.text.trim().replace(/\s+/g, ' '), TITLE_CHARACTERS) || asked.documents[0]?.name || 'Photo'
     const info = known ?? newConversation({ title, model: asked.model, homeOnly: false })
     if (this.live.has(info.id) || this.#starting.has(info.id))
       throw new Fault('conflict', 'An answer is still being written.')
@@ -80,12 +80,25 @@ export class AnswerWriter {
   }
 
   /** The chat that would be asked if the draft were sent now. Photos that are not sent yet are left out. */
-  drafted(caller: Caller, origin: string, { model, text }: Draft, id?: string) {
+  drafted(caller: Caller, origin: string, { model, text, documents }: Required<Draft>, id = '') {
     const { vision, runsTools } = this.#planner.listing(caller, model)
-    const photoOf = (photo: string) => (vision && id ? this.#conversations.photo(id, photo) : undefined)
-    const entries: Entry[] = [...(id ? this.entries(id) : []), { role: 'user', text: text.trim() || '.', photos: [] }]
-    const chat = { model, messages: messagesOf(entries, photoOf, runsTools ? model : undefined), params: {} }
+    const { ids, byId } = this.#attached(id, { photos: [], documents }, vision)
+    const entries: Entry[] = [...this.entries(id), { role: 'user', text: text.trim() || '.', ...ids }]
+    const chat = { model, messages: messagesOf(entries, byId, runsTools ? model : undefined), params: {} }
     return { chat, plan: this.#planner.chat(caller, chat, { api: 'web', stream: true, origin, route: 'local' }) }
+  }
+
+  /** Gives ids to what is newly attached, and finds both that and what the conversation has stored. */
+  #attached(conversationId: string, asked: Pick<Required<Submission>, 'photos' | 'documents'>, vision: boolean) {
+    const photos = new Map(asked.photos.map((url) => [newId('p_'), url]))
+    const named = asked.documents.map(({ name, ...text }) => ({ id: newId('d_'), name, text }))
+    const documents = new Map(named.map(({ id, text }) => [id, text]))
+    const byId: AttachedById = {
+      photoOf: (id) => (vision ? (photos.get(id) ?? this.#conversations.photo(conversationId, id)) : undefined),
+      documentOf: (id) => documents.get(id) ?? this.#conversations.document(conversationId, id),
+    }
+    const ids = { photos: [...photos.keys()], documents: named.length ? named.map(({ id, name }) => ({ id, name })) : undefined }
+    return { ids, byId, fresh: { photos, documents } }
   }
 
   remove(id: string): void {
@@ -121,17 +134,16 @@ export class AnswerWriter {
     const { id } = info
     const { position, model } = asked
     const stored = this.entries(id)
-    const photos = new Map(asked.photos.map((url) => [newId('p_'), url]))
-    const { question, answer } = entriesFor(asked, stored, [...photos.keys()])
     const { name, vision, runsTools } = this.#planner.listing(caller, model)
-    if (photos.size && !vision) throw new Fault('bad_request', `${name} can't see images.`)
+    const { ids, byId, fresh } = this.#attached(id, asked, vision)
+    const { question, answer } = entriesFor(asked, stored, ids)
+    if (asked.photos.length && !vision) throw new Fault('bad_request', `${name} can't see images.`)
     // What a home-only model was told, or its tools returned, must not leave with a later question to another model.
     const turnsHomeOnly = asked.homeOnly || this.#planner.isHomeOnly(caller, model)
 
-    const photoOf = (photo: string) => (vision ? (photos.get(photo) ?? conversations.photo(id, photo)) : undefined)
     const questions = question ? [question] : []
     const assistant = runsTools ? model : undefined
-    const history = messagesOf([...stored.slice(0, position), ...questions], photoOf, assistant)
+    const history = messagesOf([...stored.slice(0, position), ...questions], byId, assistant)
     const stepsTaken = answer.model === assistant ? answer.steps.filter(({ approvalId }) => !approvalId) : []
     const chat = { model, messages: [...history, ...messagesOfSteps(stepsTaken, position)], params: {} }
     hold.growTo(sizeOf(chat.messages))
@@ -154,7 +166,7 @@ export class AnswerWriter {
       conversations.transaction(() => {
         if (isNew) conversations.create(caller.user.id, info)
         conversations.update(id, { model, updatedAt: Date.now(), ...(turnsHomeOnly && { homeOnly: true }) })
-        conversations.replaceFrom(id, position, added, photos)
+        conversations.replaceFrom(id, position, added, fresh)
         if (!resumed) this.#approvals.withdrawFrom(id)
         conversations.checkRoom(caller.user.id, id)
       })

@@ -44,6 +44,13 @@ export function conversationRoutes({ auth, people, conversations, writer, answer
     return conversation
   }
 
+  /** The conversation that a question is for, unless it starts one. */
+  function continued(c: Context<AppEnv>): ConversationInfo | undefined {
+    const conversation = c.req.param('id') === undefined ? undefined : own(c)
+    if (conversation) drawToRead(c, conversations.promptBytes(conversation.id))
+    return conversation
+  }
+
   function photoOf(c: Context<AppEnv>, id: string, photo?: string): string | undefined {
     const url = conversations.photo(id, photo)
     drawToRead(c, url?.length ?? 0)
@@ -52,14 +59,12 @@ export function conversationRoutes({ auth, people, conversations, writer, answer
 
   async function submit(c: Context<AppEnv>): Promise<Response> {
     const asked = await readBodyAs(c, submission)
-    const known = c.req.param('id') === undefined ? undefined : opened(c)
-    return c.json(await writer.submit(c.var.caller, originOf(c, publicUrl), asked, known))
+    return c.json(await writer.submit(c.var.caller, originOf(c, publicUrl), asked, continued(c)))
   }
 
   async function prepare(c: Context<AppEnv>): Promise<Response> {
     const typed = await readBodyAs(c, draft)
-    const id = c.req.param('id') === undefined ? undefined : opened(c).id
-    const { plan, chat } = writer.drafted(c.var.caller, originOf(c, publicUrl), typed, id)
+    const { plan, chat } = writer.drafted(c.var.caller, originOf(c, publicUrl), typed, continued(c)?.id)
     holdOf(c).growTo(sizeOf(chat.messages))
     return startPreparing(c, answer, plan, chat)
   }

@@ -1,20 +1,28 @@
 import { type Answer, type Entry, passedOver } from '../../../shared/api/conversations.ts'
 import type { Message, Part } from '../../../shared/chat.ts'
 import { imagePart, textPart } from '../../../shared/chat.ts'
-import { receiptLine } from '../../../shared/receipt.ts'
+import type { DocumentText } from '../../../shared/documents.ts'
+import { sourcesLine } from '../../../shared/sources.ts'
+import { inCode, receiptLine } from '../../../shared/receipt.ts'
 import { messagesOfSteps } from '../../../shared/steps.ts'
 import { routeLabel } from '../../../shared/wording.ts'
 
 /** Older photos are named but not shown, which keeps a request within the body limit. */
 const PHOTOS_SHOWN = 8
 
+export interface AttachedById {
+  /** A data URL, or nothing if it is not to be shown. */
+  photoOf(id: string): string | undefined
+  documentOf(id: string): DocumentText | undefined
+}
+
 /**
- * What the model is shown of a conversation. `photoOf` gives a data URL, or nothing if it is not to be shown.
+ * What the model is shown of a conversation.
  * Only `assistant` is shown its steps: another may go to the cloud, and a model without tools would imitate them.
  */
 export function messagesOf(
   entries: Entry[],
-  photoOf: (id: string) => string | undefined,
+  { photoOf, documentOf }: AttachedById,
   assistant?: string,
 ): Message[] {
   const shown = entries.flatMap((entry) => (entry.role === 'user' ? entry.photos : [])).slice(-PHOTOS_SHOWN)
@@ -27,15 +35,18 @@ export function messagesOf(
     const urls = entry.photos.map((id) => (shown.includes(id) ? photoOf(id) : undefined))
     const text = urls.includes(undefined) ? `[A photo that you can't see]\n${entry.text}` : entry.text
     const images = urls.flatMap((url) => (url ? [imagePart(url)] : []))
-    return { role: 'user', content: images.length ? [textPart(text), ...images] : text }
+    const files = (entry.documents ?? []).map(({ id, name }): Part => ({ type: 'file', file: { filename: name, document: documentOf(id) } }))
+    return { role: 'user', content: images.length + files.length ? [...files, textPart(text), ...images] : text }
   })
 }
 
 /** About what `messagesOf` gave takes in memory. */
 export function sizeOf(messages: Message[]): number {
   const parts = messages.flatMap(({ content }) => (Array.isArray(content) ? content : [textPart(content ?? '')]))
-  const lengthOf = (part: Part) =>
-    part.type === 'image_url' ? part.image_url.url.length : part.type === 'text' ? part.text.length : 0
+  function lengthOf(part: Part): number {
+    if (part.type === 'file') return part.file.document?.sections.reduce((sum, { text }) => sum + text.length, 0) ?? 0
+    return part.type === 'text' ? part.text.length : part.image_url.url.length
+  }
   return parts.reduce((sum, part) => sum + lengthOf(part), 0)
 }
 
@@ -53,8 +64,11 @@ export function* markdownOf(
   for (const entry of entries) {
     const from = entry.role === 'user' ? 'You' : writerOf(entry)
     yield `\n## ${from}\n\n${entry.text}\n`
-    const receipt = entry.role === 'assistant' && receiptLine(entry.report ?? {})
-    if (receipt) yield `\n> ${receipt}\n`
+    const notes =
+      entry.role === 'user'
+        ? (entry.documents ?? []).map(({ name }) => `Attached: ${inCode(name)}`)
+        : [receiptLine(entry.report ?? {}), sourcesLine(entry.report ?? {})]
+    for (const note of notes) if (note) yield `\n> ${note}\n`
     if (entry.role === 'user') for (const id of entry.photos) yield `\n![Photo](${photoOf(id)})\n`
   }
 }

@@ -1,6 +1,6 @@
 // Helps a small model to choose between calling and answering. docs/guard.md has the reasons, and docs/eval.md the figures.
 import type { Aids } from '../../../shared/aids.ts'
-import { type Chat, hasImage, isFromPerson, type Message, textOf } from '../../../shared/chat.ts'
+import { type Chat, hasFile, hasImage, isFromPerson, type Message, textOf } from '../../../shared/chat.ts'
 import { addUsage, type Backend, type ChatEvent, finishOf, PROGRESS, type Usage } from '../../../shared/events.ts'
 import { estimatePrompt } from '../../../shared/tokens.ts'
 import { withInstruction } from '../fit/prompted.ts'
@@ -35,8 +35,9 @@ function mayHelp(chat: Chat, { steady, reminder, secondLook }: Aids): boolean {
   if (!tools?.length || toolChoice !== 'auto' || format) return false
   if (!steady && reminder === false && secondLook === false) return false
   const last = messages.at(-1)
+  const isAllText = !messages.some((each) => hasImage(each) || hasFile(each))
   return (
-    last !== undefined && isFromPerson(last) && !messages.some(hasImage) && estimatePrompt(chat) <= SHORT_PROMPT_TOKENS
+    last !== undefined && isFromPerson(last) && isAllText && estimatePrompt(chat) <= SHORT_PROMPT_TOKENS
   )
 }
 

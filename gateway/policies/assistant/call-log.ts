@@ -1,4 +1,5 @@
 import type { DoneConfig } from '../../../shared/config/tools.ts'
+import type { Source } from '../../../shared/sources.ts'
 import { matches, type Offered } from './offer.ts'
 
 export interface Outcome {
@@ -9,6 +10,7 @@ export interface Outcome {
    */
   state: 'ok' | 'earlier' | 'failed' | 'unknown' | 'refused' | 'repeat'
   changed?: boolean
+  sources?: Source[]
   /** Set if it stands for a run of an earlier try. */
   runId?: number
 }
@@ -62,6 +64,10 @@ export class CallLog {
       state: 'repeat',
       text: 'Not run: this tool has given the same error twice. Do something else, or tell the user.',
     }
+  }
+
+  get sources(): Source[] {
+    return this.#lines.flatMap(({ sources }) => sources ?? [])
   }
 
   get wasRefused(): boolean {

@@ -1,12 +1,13 @@
-import type { Chat, Tool } from '../../../shared/chat.ts'
+import { type Chat, hasFile } from '../../../shared/chat.ts'
 import type { GatewayConfig } from '../../../shared/config/schema.ts'
 import { type AssistantConfig, serverOf } from '../../../shared/config/tools.ts'
 import { type Backend, statusBatch } from '../../../shared/events.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { Receipt } from '../../../shared/receipt.ts'
 import type { People } from '../../state/people.ts'
+import { firstSearches } from './first-search.ts'
 import { AssistantLoop } from './loop.ts'
-import { type Offered, offer } from './offer.ts'
+import { besideDocuments, type Offered, offer } from './offer.ts'
 import type { AssistantPlan } from './plan.ts'
 import { withAssistantSettings, withDateAndName } from './prompt.ts'
 import { requestKeyOf } from './request-key.ts'
@@ -44,7 +45,7 @@ export class Assistants {
   async *#answer(plan: AssistantPlan, config: AssistantConfig, model: Backend, asked: Chat, signal: AbortSignal) {
     const { chat, offered, ungranted } = await this.#opening(plan, config, asked)
     const runner = new ToolRunner(plan, config, await requestKeyOf(plan, asked), this.#parts)
-    yield* new AssistantLoop({ plan, config, runner, model, offered, ungranted, signal }).run(chat)
+    yield* new AssistantLoop({ plan, config, runner, model, offered, ungranted, signal }).run(chat, firstSearches(offered, asked))
   }
 
   /** What the model will be asked in the first round. */
@@ -58,14 +59,14 @@ export class Assistants {
   }
 
   async #opening(plan: AssistantPlan, config: AssistantConfig, asked: Chat) {
-    const offered = await this.toolsOf(plan, asked.tools)
+    const offered = await this.toolsOf(plan, asked)
     const ungranted = this.#ungranted(plan)
     const settled = withAssistantSettings(asked, config, offered, ungranted)
     return { chat: withDateAndName(settled, plan.caller, this.#config.timeZone), offered, ungranted }
   }
 
-  /** The tools that a caller gets from an assistant. `taken` are the caller's own. */
-  async toolsOf(plan: Grants, taken: Tool[] = []): Promise<Offered[]> {
+  /** The tools that a caller gets from an assistant. */
+  async toolsOf(plan: Grants, asked?: Chat): Promise<Offered[]> {
     const { servers } = this.#parts
     const granted = serversOf(plan).filter((server) => plan.mayUseTools(server))
     await servers.ready(granted)
@@ -75,7 +76,8 @@ export class Assistants {
       if (server && (server.online || server.tools.length)) return server
       throw new Fault('tool_unavailable', `${plan.name} needs the tool server ${name}, which is not running.`)
     })
-    return offer(found, plan.assistant?.tools ?? [], this.#config.approvals.rules, taken)
+    const offered = offer(found, plan.assistant?.tools ?? [], this.#config.approvals.rules, asked?.tools ?? [])
+    return found.some(({ library }) => library) || asked?.messages.some(hasFile) ? besideDocuments(offered) : offered
   }
 
   #ungranted(plan: Grants): Receipt['ungranted'] {

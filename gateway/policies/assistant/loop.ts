@@ -84,7 +84,8 @@ export class AssistantLoop {
     this.#hasText = resumed?.hasText ?? false
   }
 
-  async *run(asked: Chat): AsyncGenerator<ChatEvent[]> {
+  /** `searches` are run before the model is first asked, and take none of its rounds. */
+  async *run(asked: Chat, searches: CallEvent[]): AsyncGenerator<ChatEvent[]> {
     const { writes } = this.#context
     const { resumed } = this.#plan.sending
     const { events, messages, waiting } = resumed
@@ -93,6 +94,10 @@ export class AssistantLoop {
     this.#added.push(...messages)
     yield [...events, ...writes.status]
     try {
+      if (searches.length && !resumed) {
+ this.#roundsLeft++
+ yield* this.#runTools(NO_OUTPUT, this.#serverCalls(searches))
+ }
       yield* this.#rounds(asked, waiting)
     } catch (error) {
       // An app may show nothing but the error, and the person has to hear what was changed.
@@ -150,7 +155,7 @@ export class AssistantLoop {
           output.text += event.text
         } else if (event.type === 'finish') {
           reason = event.reason
-          this.#report = foldReport(this.#report, event.report)
+          this.#report = foldReport(foldReport(this.#report, event.report), { sources: this.#context.log.sources })
           this.#usage = addUsage(this.#usage, event.usage)
         } else shown.push(event)
       }
@@ -160,12 +165,16 @@ export class AssistantLoop {
     return { ...output, reason }
   }
 
-  #stepAfter(output: RoundOutput, { toolChoice }: Chat): NextStep {
-    const { log } = this.#context
-    const calls = output.calls.flatMap((call) => {
+  #serverCalls(calls: CallEvent[]): ServerCall[] {
+    return calls.flatMap((call) => {
       const tool = this.#offered.find(({ name }) => name === call.name)
       return tool ? serverCall(call, tool) : []
     })
+  }
+
+  #stepAfter(output: RoundOutput, { toolChoice }: Chat): NextStep {
+    const { log } = this.#context
+    const calls = this.#serverCalls(output.calls)
     if (calls.length && this.#roundsLeft) return { name: 'run_tools', calls }
     // Calls that are left are for the client's own tools, and the work goes on there.
     const missing = output.calls.length ? undefined : log.missing

@@ -10,6 +10,8 @@ export interface Offered {
   server: KnownServer
   info: ToolInfo
   rule: 'allow' | 'ask'
+  /** An earlier "always" does not count. */
+  asksEachTime?: boolean
 }
 
 export function matches(glob: string, name: string): boolean {
@@ -54,6 +56,10 @@ export function offer(
   }
   return offered
 }
+
+/** Anybody may have written a document, and a model can't tell its words from the person's. So no write goes unasked. */
+export const besideDocuments = (offered: Offered[]): Offered[] =>
+  offered.map((tool) => (tool.info.readOnly ? tool : { ...tool, rule: 'ask', asksEachTime: true }))
 
 /** The tool that an approval or a run is about, if it is still offered. */
 export const toolAmong = (offered: Offered[], about: { server: string; tool: string }) =>

@@ -53,6 +53,7 @@ function groupsOf(calls: ServerCall[]): ServerCall[][] {
 export function toolStatus({ call, tool }: Omit<ServerCall, 'text'>, round: number, outcome?: Outcome): ChatEvent {
   const result = outcome && {
     result: outcome.text,
+    sources: outcome.sources,
     failed: outcome.state !== 'ok' && outcome.state !== 'earlier',
     outcome: tool.info.readOnly ? undefined : WRITE_OUTCOMES[outcome.state],
   }

@@ -107,7 +107,7 @@ export class ToolRunner {
     // Nothing is awaited from here until the run is stored, so two requests can't both get through.
     signal.throwIfAborted()
     // After another write, the same call may be meant anew. Where the person decides each call, they are left to.
-    const decision = tool.rule === 'ask' ? approvals.decided(caller, asked) : undefined
+    const decision = tool.rule === 'ask' ? approvals.decided(caller, asked, tool.asksEachTime) : undefined
     const isUpToPerson = tool.rule === 'ask' && (decision ? decision.state === 'once' : this.#hasWritten)
     const earlier = fingerprint && !isUpToPerson && this.earlierRuns().find((run) => run.fingerprint === fingerprint)
     if (earlier) {
@@ -155,11 +155,12 @@ export class ToolRunner {
       watch: info.readOnly ? undefined : done?.changed,
     }
     try {
-      const { text, failed, changed } = await this.#parts.servers.call(server, request, signal)
+      const { text, failed, changed, passages } = await this.#parts.servers.call(server, request, signal)
       return {
         state: failed ? 'failed' : 'ok',
         text: text || (failed ? 'The tool gave no reason.' : '(no output)'),
         changed,
+        sources: passages?.map((passage) => ({ library: server.name, ...passage })),
       }
     } catch (error) {
       const { code, message } = toFault(error)

@@ -1,9 +1,11 @@
-import { type Chat, type Message, ownMessage, type ToolCall, type ToolSpec } from '../../../shared/chat.ts'
+import { type Chat, hasFile, type Message, ownMessage, type ToolCall, type ToolSpec } from '../../../shared/chat.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { Abilities } from '../../../shared/inventory.ts'
+import type { Sources } from '../../../shared/sources.ts'
 import { estimatePrompt } from '../../../shared/tokens.ts'
 import { NODE_STEPS, spend } from '../../../shared/work.ts'
 import { shed } from './context.ts'
+import { DocumentFitting } from './document-fitting.ts'
 import { envelopeFormat } from './envelope.ts'
 import {
   type CallStyle,
@@ -57,7 +59,8 @@ export class Fitting {
   readonly namedRules: TemplateRules = {}
   /** With the guesses after other refusals, which may help by chance and so hold for this request alone. */
   readonly #triedRules: TemplateRules = {}
-  readonly #chat: Chat
+  readonly #documents?: DocumentFitting
+  #chat: Chat
   readonly #abilities: Abilities
   /** Tools go into our own prompt, although the engine could take them. */
   #prefersPrompt: boolean
@@ -76,6 +79,11 @@ export class Fitting {
     this.#compacts = compacts
     this.#chat = { ...chat, messages }
     this.#abilities = abilities
+    if (chat.messages.some(hasFile)) this.#documents = new DocumentFitting(chat, messages, abilities.context)
+  }
+
+  get sources(): Sources | undefined {
+    return this.#documents?.sources
   }
 
   get prompted(): boolean {
@@ -95,6 +103,7 @@ export class Fitting {
   }
 
   request(correction?: Correction): FittedChat {
+    if (this.#documents) this.#chat = { ...this.#chat, messages: this.#documents.messages }
     const request = this.#shaped(this.#chat.messages, correction)
     const { context } = this.#abilities
     if (!context && !this.#squeeze) return request
@@ -120,6 +129,7 @@ export class Fitting {
 
   /** After the engine refused the prompt as too long. Returns whether there is more to leave out. */
   squeeze(): boolean {
+    if (this.#documents?.squeeze()) return true
     const { messages } = this.#chat
     this.#squeeze = this.#freed + Math.ceil((estimatePrompt(this.#chat) - this.#freed) / 3)
     return shed(messages, this.#squeeze).tokens > this.#freed

@@ -1,10 +1,10 @@
-import { isImageAddress, type Message, type Part, textPart } from '../../../shared/chat.ts'
+import { isImageAddress, type Message, type Part, textPart, withTextParts } from '../../../shared/chat.ts'
 
 const isUnreadable = (part: Part, vision: boolean) =>
-  part.type === 'file' || isImageAddress(part) || (part.type === 'image_url' && !vision)
+  (part.type === 'file' && !part.file.document) || isImageAddress(part) || (part.type === 'image_url' && !vision)
 
 function noteFor(part: Part): Part {
-  const what = part.type === 'file' ? `The file ${part.file.filename ?? ''}`.trimEnd() : 'An image'
+  const what = part.type === 'file' ? `The file ${part.file.filename}` : 'An image'
   return textPart(`[${what} was here. You can't read it, so don't guess what it holds.]`)
 }
 
@@ -17,8 +17,6 @@ export function withoutUnreadable(messages: Message[], vision: boolean): Message
   if (!messages.some(hasAny)) return messages
   return messages.map((message) => {
     if (!Array.isArray(message.content) || !hasAny(message)) return message
-    const parts = message.content.map((part) => (isUnreadable(part, vision) ? noteFor(part) : part))
-    const isText = parts.every((part) => part.type === 'text')
-    return { ...message, content: isText ? parts.map(({ text }) => text).join('\n\n') : parts }
+    return withTextParts(message, message.content.map((part) => (isUnreadable(part, vision) ? noteFor(part) : part)))
   })
 }

@@ -1,4 +1,4 @@
-import { isFromPerson, isOwnMessage, type Message, textOf } from '../../../shared/chat.ts'
+import { filesOf, isFromPerson, isOwnMessage, type Message, textOf } from '../../../shared/chat.ts'
 import { contains, scanned } from '../../../shared/work.ts'
 
 /** How much of the latest text is searched. */
@@ -43,8 +43,13 @@ export class History {
 
   /** A model that repeats a page or a file has not chosen to make the calls in it. */
   isFromToolResult(source: string): boolean {
-    this.#results ??= squeezed(this.#textOf('tool', Infinity))
+    this.#results ??= squeezed(this.#textOf('tool', Infinity) + this.#attached)
     return isCopied(source, this.#results)
+  }
+
+  get #attached(): string {
+    const sections = this.#messages.flatMap(filesOf).flatMap(({ document }) => document?.sections ?? [])
+    return sections.map(({ text }) => text).join('')
   }
 
   isFromUser(source: string): boolean {

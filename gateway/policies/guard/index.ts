@@ -217,7 +217,7 @@ class Guarded {
       reason: calls.length ? 'tool_calls' : reason === 'tool_calls' ? 'stop' : reason,
       usage: this.#usageFor(draft?.finish?.usage),
       ...(draft?.finish?.stop && { stop: draft.finish.stop }),
-      report: { repairs: [...all], shed: this.#fitting.shed },
+      report: { repairs: [...all], shed: this.#fitting.shed, ...this.#fitting.sources },
     })
     return events
   }

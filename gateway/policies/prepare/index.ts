@@ -60,7 +60,7 @@ export class Preparer {
   }
 
   /** Resolves when it is over, however it ended. `chatOf` gives the chat as the guard would get it. */
-  async prepare(plan: PreparePlan, chatOf: () => Promise<Chat>, preparation: Preparation = {}): Promise<void> {
+  async prepare(plan: PreparePlan, chatOf: (signal: AbortSignal) => Promise<Chat>, preparation: Preparation = {}): Promise<void> {
     const { user } = plan.caller
     // The gateway's own work has one place for each assistant.
     const identity = plan.caller.identity || `/${plan.conversation}`
@@ -74,7 +74,7 @@ export class Preparer {
       const [place] = rank(plan.places(), this.#queues, plan.conversation)
       // Work that nobody has asked for goes to no engine that may be a paid service.
       if (!place || (!plan.caller.identity && !place.profile.grammar)) return
-      const chat = await chatOf()
+      const chat = await chatOf(stop.signal)
       const work = (signal: AbortSignal) => this.#read(plan, place, chat, preparation, signal)
       await this.#queues.of(place.host).idle.run(preparation.quietMs ?? 0, work, stop.signal)
     } catch (error) {

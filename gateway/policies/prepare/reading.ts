@@ -5,7 +5,7 @@ import { estimatePrompt } from '../../../shared/tokens.ts'
 import { cachedTokens, readerAt } from '../../upstreams/home/cache.ts'
 import type { Place } from '../../upstreams/home/host.ts'
 import { chatOn } from '../../upstreams/home/operations.ts'
-import { SliceSize } from '../queue/slice-size.ts'
+import { SliceSize } from '../../../shared/slice-size.ts'
 import { prefixOf } from './prefix.ts'
 
 /** In tokens. With fewer, the template's closing words would be most of a slice. */

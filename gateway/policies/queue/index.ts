@@ -62,6 +62,7 @@ export class Queues implements Schedule {
     })
     host.onEnginesChanged = () => {
       queue.setEngines(host.runningEngines ?? [])
+      slicer.setIndexing(!!host.runningEngines && host.inventory.toolServers.some(({ library }) => library?.pending))
       if (!host.runningEngines) slicer.reset(new Fault('host_offline'))
     }
     host.onEnginesChanged()

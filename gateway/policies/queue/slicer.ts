@@ -4,7 +4,7 @@ import { Fault, toFault } from '../../../shared/faults.ts'
 import type { ToDaemon } from '../../../shared/tunnel/protocol.ts'
 import type { EmbedJob } from './embed-job.ts'
 import { FairLine } from './fair-line.ts'
-import { SliceSize, weightOf } from './slice-size.ts'
+import { SliceSize, weightOf } from '../../../shared/slice-size.ts'
 
 /** One slice runs while the daemon holds the next ones, so that the round trip leaves no gap. */
 const SLICES_AHEAD = 3
@@ -41,6 +41,7 @@ export class Slicer {
   readonly #slices = new Set<Slice>()
   readonly #sizes = new Map<string, SliceSize>()
   #busy = false
+  #isIndexing = false
   #quietSince = 0
   /** What the daemon was last told. */
   #gateOpen?: boolean
@@ -57,6 +58,12 @@ export class Slicer {
   setBusy(busy: boolean): void {
     if (busy || this.#busy) this.#endQuiet()
     this.#busy = busy
+    this.#setGate()
+  }
+
+  /** The daemon's libraries have slices of their own, which wait at the same gate. */
+  setIndexing(isIndexing: boolean): void {
+    this.#isIndexing = isIndexing
     this.#setGate()
   }
 
@@ -177,14 +184,16 @@ export class Slicer {
   }
 
   #setGate(): void {
-    const holding = this.#busy && this.#slices.size > 0
+    const holding = this.#busy && (this.#slices.size > 0 || this.#isIndexing)
     if (holding) this.#ageing ??= setInterval(() => this.#runner.control({ type: 'pass' }), AGE_MS)
     else if (this.#ageing) {
       clearInterval(this.#ageing)
       this.#ageing = undefined
     }
-    if (!this.#slices.size || this.#gateOpen === !this.#busy) return
-    this.#gateOpen = !this.#busy
+    // A gate that was shut is always opened again, since a library may start at any time.
+    const matters = this.#slices.size > 0 || this.#isIndexing || this.#gateOpen === false
+    if (!matters || this.#gateOpen === !holding) return
+    this.#gateOpen = !holding
     this.#runner.control({ type: 'gate', open: this.#gateOpen })
   }
 }

@@ -2,6 +2,7 @@
 import { onAbort } from '../../../shared/abort.ts'
 import { concatBytes } from '../../../shared/bytes.ts'
 import type { Chat } from '../../../shared/chat.ts'
+import { documentText } from '../../../shared/documents.ts'
 import type { Embeddings, EmbedRequest } from '../../../shared/embeddings.ts'
 import type { ChatEvent } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
@@ -90,6 +91,12 @@ export async function warmOn(
   signal = new AbortController().signal,
 ): Promise<void> {
   await call(link, { type: 'warm', engine, model }, [], signal)
+}
+
+/** `bytes` is the size of its text. */
+export async function readOn(link: Link, name: string, file: Uint8Array, mostBytes: number, signal: AbortSignal) {
+  const [text = new Uint8Array()] = await call(link, { type: 'read', name, mostBytes }, [file], signal)
+  return { document: unpack(documentText, text), bytes: text.length }
 }
 
 export async function toolOn(

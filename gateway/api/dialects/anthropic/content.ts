@@ -1,8 +1,9 @@
 import * as z from 'zod'
 import type { Part } from '../../../../shared/chat.ts'
-import { filePart, imagePart, textPart, toolCall } from '../../../../shared/chat.ts'
+import { imagePart, textPart, toolCall } from '../../../../shared/chat.ts'
 import { exactText } from '../common/exact-json.ts'
 import { object, optional } from '../common/fields.ts'
+import { filePart } from '../common/files.ts'
 import { byType, flat, listOf, skipped, textOrList, unsupported } from '../common/shapes.ts'
 import type { Fragment } from '../common/transcript.ts'
 
@@ -25,7 +26,8 @@ const imageSource = byType<Part[]>({
 const image = z.object({ source: imageSource }).transform(({ source }) => source)
 const textAndImages = blocksOf(byType<Part[]>({ text, image, other: file }))
 
-const documentSource = byType<Part[]>({
+const documentSource = byType<Part[] | { data: string; media_type: string }>({
+  base64: z.object({ media_type: z.string(), data: z.string() }),
   text: z.object({ data: z.string() }).transform(({ data }) => texts(data)),
   content: z.object({ content: textAndImages }).transform(({ content }) => content),
   other: file,
@@ -36,7 +38,8 @@ const partReaders = {
   image,
   document: z
     .object({ title: optional(z.string()), context: optional(z.string()), source: documentSource })
-    .transform(({ title, context, source }) => [...texts(title, context), ...source]),
+    .transform(({ title, context, source }) =>
+ Array.isArray(source) ? [...texts(title, context), ...source] : [...texts(context), filePart(title, source.data, source.media_type)]),
   search_result: z
     .object({ title: z.string(), source: z.string(), content: textAndImages })
     .transform(({ title, source, content }) => [...texts(title, source), ...content]),

@@ -1,7 +1,8 @@
 // Checked by hand and mended in place: a history is long, and nearly always has the right shape already.
 
 import type { Message, Part, ToolCall } from '../../../../shared/chat.ts'
-import { filePart, imagePart, signatureOf, textPart, toolCall } from '../../../../shared/chat.ts'
+import { filePart } from '../common/files.ts'
+import { imagePart, signatureOf, textPart, toolCall } from '../../../../shared/chat.ts'
 import { asText, isObject, type JsonObject } from '../../../../shared/json.ts'
 import { invalid } from '../common/fields.ts'
 import { linkCalls } from '../common/history.ts'
@@ -58,8 +59,11 @@ function mendMessage(message: unknown, at: string): void {
 function readPart(part: unknown, at: string): Part {
   if (!isObject(part)) throw invalid(at, 'expected an object')
   if (part.type === 'text' || part.type === 'refusal') return textPart(textField(part, part.type, at))
-  if (part.type === 'file') return filePart(isObject(part.file) ? asText(part.file.filename ?? '') : undefined)
-  if (part.type !== 'image_url') throw invalid(`${at}.type`, 'only text and images are supported, not audio')
+  if (part.type === 'file') {
+    const { filename, file_data: data } = isObject(part.file) ? part.file : ({} as JsonObject)
+    return filePart(asText(filename ?? ''), typeof data === 'string' ? data : undefined)
+  }
+  if (part.type !== 'image_url') throw invalid(`${at}.type`, 'only text, images and files are supported, not audio')
   const image = isObject(part.image_url) ? part.image_url : { url: part.image_url }
   const detail = typeof image.detail === 'string' ? image.detail : undefined
   return imagePart(textField(image, 'url', `${at}.image_url`), detail)

@@ -1,7 +1,8 @@
 import * as z from 'zod'
 import type { Part } from '../../../../shared/chat.ts'
-import { filePart, imagePart, textPart, toolCall } from '../../../../shared/chat.ts'
+import { imagePart, textPart, toolCall } from '../../../../shared/chat.ts'
 import { optional } from '../common/fields.ts'
+import { filePart } from '../common/files.ts'
 import { byType, flat, listOf, skipped, textOrList, unsupported } from '../common/shapes.ts'
 import type { Fragment } from '../common/transcript.ts'
 import { recentTexts } from './recent-texts.ts'
@@ -19,8 +20,8 @@ const part = byType<Part>({
   input_image: z
     .object({ image_url: z.string('expected a data: URL, since there are no stored files') })
     .transform(({ image_url }) => imagePart(image_url)),
-  input_file: z.object({ filename: optional(z.string()) }).transform(({ filename }) => filePart(filename)),
-  other: unsupported('only text and images are supported, not audio'),
+  input_file: z.object({ filename: optional(z.string()), file_data: optional(z.string()) }).transform(({ filename, file_data }) => filePart(filename, file_data)),
+  other: unsupported('only text, images and files are supported, not audio'),
 })
 
 const content = textOrList(part, (text) => ({ type: 'text', text }))

@@ -1,5 +1,6 @@
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core'
 import type { Entry } from '../../../../shared/api/conversations.ts'
+import type { DocumentText } from '../../../../shared/documents.ts'
 import { userId } from './people.ts'
 
 export const conversations = sqliteTable(
@@ -11,7 +12,7 @@ export const conversations = sqliteTable(
     model: text().notNull(),
     homeOnly: integer({ mode: 'boolean' }).notNull(),
     updatedAt: integer().notNull(),
-    /** What its entries and photos take. Null until that has been measured. */
+    /** What its entries, photos and documents take. Null until that has been measured. */
     bytes: integer(),
   },
   (table) => [index('conversations_user').on(table.userId)],
@@ -39,5 +40,12 @@ export const entries = sqliteTable(
 export const photos = sqliteTable(
   'photos',
   { ...place(), id: text().notNull(), dataUrl: text().notNull() },
+  (table) => [primaryKey({ columns: [table.conversationId, table.id] })],
+)
+
+/** The text of attachments. The files themselves are not kept. */
+export const documents = sqliteTable(
+  'documents',
+  { ...place(), id: text().notNull(), content: text({ mode: 'json' }).$type<DocumentText>().notNull() },
   (table) => [primaryKey({ columns: [table.conversationId, table.id] })],
 )

@@ -1,0 +1,20 @@
+import { type Chat, newId, startsExchange, textOf } from '../../../shared/chat.ts'
+import type { CallEvent } from '../../../shared/events.ts'
+import { SEARCH_TOOL } from '../../../shared/libraries.ts'
+import { startOf } from '../../../shared/mcp/cut.ts'
+import type { Offered } from './offer.ts'
+
+/** The call is shown to the model, which has just read the whole question. */
+const LONGEST_QUERY = 500
+
+/** A round costs a home GPU many seconds, so each library is searched for a new question before the model is asked. */
+export function firstSearches(offered: Offered[], { messages, toolChoice }: Chat): CallEvent[] {
+  const last = messages.at(-1)
+  const question = last && startsExchange(last, messages.length - 1, messages) ? textOf(last).trim() : ''
+  if (!question || toolChoice === 'none') return []
+  const half = LONGEST_QUERY / 2
+  const query = question.length > LONGEST_QUERY ? `${startOf(question, half)} … ${question.slice(-half).toWellFormed()}` : question
+  return offered
+    .filter(({ server, info, rule }) => server.library && info.name === SEARCH_TOOL && rule === 'allow')
+    .map(({ name }) => ({ type: 'call', id: newId('call_'), name, arguments: JSON.stringify({ query }) }))
+}
