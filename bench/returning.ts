@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { toolCall } from '../shared/chat.ts'
 import { startLlamaRouter, startRealOllama } from '../test/real/engines.ts'
 import { Client } from '../test/support/client.ts'
 import { MODEL } from '../test/support/engine.ts'
@@ -86,11 +87,18 @@ async function freshShare(client: Client, model: string): Promise<number | undef
   const messages = [{ role: 'user', content: `${unseen()} Look at each file in src with tool_1.` }]
   const usages = []
   for (let round = 1; round <= 5; round++) {
-    const choice = round < 5 ? { type: 'function', function: { name: 'tool_1' } } : 'none'
-    const request = { model, messages, tools: TOOLS.slice(0, 4), tool_choice: choice, temperature: 0, max_tokens: 100 }
-    const { choices, usage } = await client.json('POST', '/v1/chat/completions', request)
-    const result = ({ id }) => ({ role: 'tool', tool_call_id: id, content: longChat(unseen())[0].content })
-    messages.push(choices[0].message, ...(choices[0].message.tool_calls ?? []).map(result))
+    const request = {
+      model,
+      messages,
+      tools: TOOLS.slice(0, 4),
+      tool_choice: round < 5 ? 'auto' : 'none',
+      max_tokens: 2,
+    }
+    const { usage } = await client.json('POST', '/v1/chat/completions', request)
+    // The calls are ours, since a model this small needs several tries for its own.
+    const call = toolCall(`call_${round}`, 'tool_1', `{"id":"src/${round}.ts"}`)
+    messages.push({ role: 'assistant', content: '', tool_calls: [call] })
+    messages.push({ role: 'tool', tool_call_id: call.id, content: longChat(unseen())[0].content })
     usages.push({ prompt: usage.prompt_tokens, cached: usage.prompt_tokens_details?.cached_tokens })
   }
   const fresh = usages.slice(1).reduce((sum, { prompt, cached }) => sum + prompt - cached, 0)
@@ -140,7 +148,7 @@ async function onEngine({ url, model, unload }) {
   const cold = await unloaded(() => afterTyping(direct, model, 0))
   await unload()
   await firstTokenMs(home.user, model)
-  for (const share of [0, 0.25, 0.5, 1.5])
+  for (const share of [0.25, 0.5, 1.5])
     row(
       `typing for ${share} of the engine's time`,
       alone,
@@ -169,33 +177,28 @@ async function onEngine({ url, model, unload }) {
   return rows
 }
 
-export async function returning() {
-  const post = (url, body) => fetch(url, { method: 'POST', body: JSON.stringify(body) })
-  const listed = async (url) => (await fetch(url)).json()
-  const ollama = await startRealOllama()
-  const model = ollama.chat.name
-  async function unloadOllama() {
-    await post(`${ollama.url}/api/generate`, { model, keep_alive: 0 })
-    await waitFor('the unloading', async () => !(await listed(`${ollama.url}/api/ps`)).models.length)
-  }
-  const rows = { Ollama: await onEngine({ url: ollama.url, model, unload: unloadOllama }) }
-  await ollama.stop()
+const post = (url, body) => fetch(url, { method: 'POST', body: JSON.stringify(body) })
+const listed = async (url) => (await fetch(url)).json()
 
-  const folder = mkdtempSync(join(tmpdir(), 'hearthgate-bench-'))
-  const llama = await startLlamaRouter(ollama.chat, folder, 'small', '-c', '8192')
-  async function unloadLlama() {
-    await post(`${llama.url}/models/unload`, { model: 'small' })
-    await waitFor(
-      'the unloading',
-      async () => (await listed(`${llama.url}/models`)).data[0].status.value === 'unloaded',
-    )
+export async function returningToOllama() {
+  const { url, chat, stop } = await startRealOllama()
+  async function unload() {
+    await post(`${url}/api/generate`, { model: chat.name, keep_alive: 0 })
+    await waitFor('the unloading', async () => !(await listed(`${url}/api/ps`)).models.length)
   }
-  rows['llama-server'] = await onEngine({ url: llama.url, model: 'small', unload: unloadLlama })
-  await llama.stop()
+  return onEngine({ url, model: chat.name, unload }).finally(stop)
+}
+
+export async function returningToLlama() {
+  const ollama = await startRealOllama()
+  await ollama.stop()
+  const folder = mkdtempSync(join(tmpdir(), 'hearthgate-bench-'))
+  const { url, stop } = await startLlamaRouter(ollama.chat, folder, 'small', '-c', '8192')
+  async function unload() {
+    await post(`${url}/models/unload`, { model: 'small' })
+    await waitFor('the unloading', async () => (await listed(`${url}/models`)).data[0].status.value === 'unloaded')
+  }
+  const rows = await onEngine({ url, model: 'small', unload }).finally(stop)
   rmSync(folder, { recursive: true })
-  return Object.fromEntries(
-    Object.entries(rows).flatMap(([engine, own]) =>
-      Object.entries(own).map(([name, row]) => [`${engine}: ${name}`, row]),
-    ),
-  )
+  return rows
 }

@@ -5,7 +5,7 @@ import { guardCost } from './guard.ts'
 import { interfaces, worker } from './interfaces.ts'
 import { dashboard, webChat } from './pages.ts'
 import { peers } from './peers.ts'
-import { preparing, returning } from './returning.ts'
+import { preparing, returningToLlama, returningToOllama } from './returning.ts'
 import { failover, flood, realFlood } from './waiting.ts'
 
 const USUAL = {
@@ -20,7 +20,7 @@ const USUAL = {
   web: webChat,
   footprint,
 }
-const ALL = { ...USUAL, ollama: realFlood, returning }
+const ALL = { ...USUAL, ollama: realFlood, 'returning-ollama': returningToOllama, 'returning-llama': returningToLlama }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL)
 if (!names.every((name) => Object.hasOwn(ALL, name))) {

@@ -148,6 +148,12 @@ describe('embeddings', () => {
     },
   )
 
+  test('where even the smallest slice is slow, slices grow until half their time is work', () => {
+    const size = new SliceSize(48, 48)
+    for (let n = 0; n < 12; n++) size.record(size.weight, 550 + 2 * size.weight)
+    expect(size.weight).toBeCloseTo(275, -1)
+  })
+
   test('tiny requests are merged, and a bad input fails only its own', async () => {
     const { embed, slices } = embedder()
     const outcomes = texts(60).map((text, i) => embed([i === 40 ? 'bad' : text]))

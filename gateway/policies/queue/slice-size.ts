@@ -1,5 +1,6 @@
 /** How long a slice should keep the GPU, which is the longest that a chat then waits for it. */
 const TARGET_MS = 80
+const SLOW_MS = 5 * TARGET_MS
 const INPUT_WEIGHT = 40
 const FIRST_WEIGHT = 128
 const MAX_WEIGHT = 200_000
@@ -20,6 +21,7 @@ export class SliceSize {
   #variance = 0
   #covariance = 0
   #cold = true
+  #hasTriedLarger = false
 
   constructor(first = FIRST_WEIGHT, least = INPUT_WEIGHT) {
     this.weight = first
@@ -41,6 +43,10 @@ export class SliceSize {
     const highest = Math.max(this.weight, Math.min(weight * 4, MAX_WEIGHT))
     const lowest = ms < TARGET_MS ? this.weight : Math.max(this.weight / 2, this.#least)
     this.weight = Math.max(lowest, Math.min(ideal, highest))
+    // If even the smallest slice is slow, only a larger one can show whether that is the cost of the request itself.
+    if (this.weight > this.#least || ms < SLOW_MS || this.#hasTriedLarger) return
+    this.#hasTriedLarger = true
+    this.weight *= 2.5
   }
 
   #fit(weight: number, ms: number): void {
