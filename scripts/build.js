@@ -1,5 +1,5 @@
 // Builds dist/: the CLI for Node, the Worker, and the web app that both serve.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { build, transform } from 'esbuild'
 import { buildWeb } from './build-web.js'
@@ -7,12 +7,19 @@ import { buildHanVariants } from './han-variants.js'
 
 const common = { bundle: true, format: 'esm', target: 'es2024', loader: { '.sql': 'text' }, logLevel: 'warning' }
 
+/** What Node starts as a process or a thread, by its name in dist/node/. */
+const NODE_ENTRIES = {
+  main: 'cli/main.ts',
+  'document-reader': 'daemon/documents/child.ts',
+  'document-watchdog': 'daemon/documents/watchdog.ts',
+}
+
 rmSync('dist', { recursive: true, force: true })
 await buildHanVariants()
 await Promise.all([
   build({
     ...common,
-    entryPoints: ['cli/main.ts'],
+    entryPoints: NODE_ENTRIES,
     outdir: 'dist/node',
     platform: 'node',
     // Each command loads only its own chunks, which keeps `--help` quick and the daemon small.
@@ -33,6 +40,9 @@ await Promise.all([
   }),
   buildWeb('dist/web'),
 ])
+
+// The document reader's pdf.js comes from unpdf, which lacks these character maps.
+cpSync('node_modules/pdfjs-dist/cmaps', 'dist/node/cmaps', { recursive: true })
 
 // Node serves these copies. Cloudflare compresses by itself, and takes its headers from a file.
 for (const name of readdirSync('dist/web', { recursive: true }).filter((name) => /\.(js|css|html|svg)$/.test(name)))
