@@ -34,7 +34,12 @@ export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, ide
   const offered = <T extends { online: boolean }>(all: T[]) =>
     all.map((each) => ({ ...each, online: each.online && !stopping }))
   const offer = () =>
-    tunnel?.offer({ engines: offered(engines.list()), toolServers: offered(tools.list()), streamedSettings: true, readsDocuments: true })
+    tunnel?.offer({
+      engines: offered(engines.list()),
+      toolServers: offered(tools.list()),
+      streamedSettings: true,
+      readsDocuments: true,
+    })
   const engines = await startEngines({ config, dataDir, onChange: offer })
   const gate = new GpuGate((id) => engines.list().find((engine) => engine.id === id)?.slots ?? 1)
   const tools = startToolServers(config, { engines, gate, dataDir, onChange: offer })

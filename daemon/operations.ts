@@ -94,7 +94,8 @@ export class Operations {
     const bytes = await channel.read()
     if (!bytes) throw new Fault('protocol_error')
     const text = pack(await this.documents.read(name, bytes, signal))
-    if (text.length > mostBytes) throw new Fault('too_large', `It has over ${mostBytes / 1e6} MB of text. Send a part of it.`)
+    if (text.length > mostBytes)
+      throw new Fault('too_large', `It has over ${mostBytes / 1e6} MB of text. Send a part of it.`)
     channel.send(text)
   }
 

@@ -66,13 +66,17 @@ export function answering(
     )
     const model = failover(plan, plan.usesHome ? [home, ...providers] : providers)
     const rounds = pause.around(plan, assistants.assisted(plan, model))
-    return meter.metered(plan, record, withClosingLine(plan, reported(record, attachments.around(plan.caller.user.id, rounds))))
+    return meter.metered(
+      plan,
+      record,
+      withClosingLine(plan, reported(record, attachments.around(plan.caller.user.id, rounds))),
+    )
   }
 
   /** The same chat up to the guard, for home alone. It never rejects. */
   function prepare(plan: Plan, asked: Chat): Promise<void> {
     const chatOf = async (signal: AbortSignal) =>
- assistants.firstChat(plan, await attachments.withText(plan.caller.user.id, withoutClosingLines(asked), signal))
+      assistants.firstChat(plan, await attachments.withText(plan.caller.user.id, withoutClosingLines(asked), signal))
     return preparer.prepare(plan, chatOf, guardOptions(plan))
   }
 

@@ -95,7 +95,15 @@ export async function createGateway({
   const queues = new Queues()
   const names = new ModelNames(config, hosts)
   const planner = new Planner(names, toolServers, providers)
-  const answer = answering(meter, attachments, assistants, queues, departures, work, new Calibrator(queues, config.calibrateAfter))
+  const answer = answering(
+    meter,
+    attachments,
+    assistants,
+    queues,
+    departures,
+    work,
+    new Calibrator(queues, config.calibrateAfter),
+  )
   hosts.onInventory = () => {
     // With one slot only the last one stays, so the first in the config goes last.
     for (const plan of Object.keys(config.assistants)

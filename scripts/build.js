@@ -12,6 +12,7 @@ const NODE_ENTRIES = {
   main: 'cli/main.ts',
   'document-reader': 'daemon/documents/child.ts',
   'document-watchdog': 'daemon/documents/watchdog.ts',
+  'library-thread': 'daemon/libraries/thread/index.ts',
 }
 
 rmSync('dist', { recursive: true, force: true })

@@ -46,7 +46,8 @@ export function passagesOf(sections: Section[]): Section[] {
     carried = isCarried ? `${whole.trim()}\n\n` : ''
     if (isCarried) continue
     for (const each of textsOf(whole))
-      if (each.trim()) passages.push({ text: each.trim(), page, heading: heading?.slice(-LONGEST_HEADING).toWellFormed() })
+      if (each.trim())
+        passages.push({ text: each.trim(), page, heading: heading?.slice(-LONGEST_HEADING).toWellFormed() })
   }
   return passages
 }

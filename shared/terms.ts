@@ -1,7 +1,8 @@
 // The words that a text is found by.
 
 /** Scripts without spaces between words, and Korean, which joins its particles to them. */
-const UNSPACED = '[\\p{scx=Han}\\p{scx=Hira}\\p{scx=Kana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}]'
+const UNSPACED =
+  '[\\p{scx=Han}\\p{scx=Hira}\\p{scx=Kana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}]'
 const LETTER = '[\\p{L}\\p{N}\\p{M}]'
 const RUNS = new RegExp(`([${LETTER}&&${UNSPACED}]+)|[${LETTER}--${UNSPACED}]+`, 'gv')
 const HAN = /\p{sc=Han}/u

@@ -16,9 +16,11 @@ export class ApiError extends Error {
 export async function send(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
   const isFile = body instanceof Blob
   const headers = { [APP_HEADER]: '1', 'content-type': isFile ? 'application/octet-stream' : 'application/json' }
-  const response = await fetch(path, { method, headers, body: isFile ? body : JSON.stringify(body), signal }).catch(() => {
-    throw new ApiError(0, "Can't reach home. Check your connection.")
-  })
+  const response = await fetch(path, { method, headers, body: isFile ? body : JSON.stringify(body), signal }).catch(
+    () => {
+      throw new ApiError(0, "Can't reach home. Check your connection.")
+    },
+  )
   if (response.ok) return response
   if (response.status === 401) signedOut.value = true
   const reply = await response.json().catch(() => undefined)

@@ -1,6 +1,6 @@
 import type { GatewayStatus, HostView } from '../../shared/api/status.ts'
-import { libraryLabel, storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
 import type { LibraryState } from '../../shared/libraries.ts'
+import { libraryLabel, storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
 import { table } from '../terminal.ts'
 import { adminClient, named } from './client.ts'
 import type { GatewayFlags } from './options.ts'

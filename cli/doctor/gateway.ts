@@ -43,13 +43,14 @@ export async function* checkGateway(flags: GatewayFlags): AsyncGenerator<Finding
         yield ok('aids', `${model} on ${host.name}: ${aidsLabel(view)}`)
   for (const { name, online, tools, library } of status.toolServers)
     if (library) yield checkLibrary(name, online, library)
-    else yield online
-      ? ok('tool server', `${name} offers ${tools.length} tools`)
-      : fail(
-          'tool server',
-          `${name} is not running`,
-          'Its error is in the log of the daemon or gateway that runs it. Check its command or url.',
-        )
+    else
+      yield online
+        ? ok('tool server', `${name} offers ${tools.length} tools`)
+        : fail(
+            'tool server',
+            `${name} is not running`,
+            'Its error is in the log of the daemon or gateway that runs it. Check its command or url.',
+          )
   yield* (status.unmatched ?? []).map(checkUnmatched)
   yield* checkToolServers(status)
 }

@@ -119,7 +119,11 @@ export class Embedding {
     return this.#gpu.gate.run('slice', embedder.engine, signal, async () => {
       const startedAt = performance.now()
       const inputs = texts.map((text) => embedder.prefixes.passage + text)
-      const vectors = await this.#embed(embedder, inputs, AbortSignal.any([signal, AbortSignal.timeout(SLICE_LIMIT_MS)]))
+      const vectors = await this.#embed(
+        embedder,
+        inputs,
+        AbortSignal.any([signal, AbortSignal.timeout(SLICE_LIMIT_MS)]),
+      )
       const weight = texts.reduce((sum, text) => sum + weightOf(text), 0)
       this.#size.record(weight, performance.now() - startedAt)
       return vectors

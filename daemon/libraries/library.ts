@@ -51,11 +51,14 @@ export class Library {
     this.#worker = new Worker(THREAD, { workerData, resourceLimits: THREAD_MEMORY })
     this.#worker.on('error', (error: Error) => this.#fail(error))
     const events: ThreadEvents = { changed: () => this.#changed() }
-    this.#thread = createBirpc<ThreadCalls>({ ...events }, {
-      post: (message) => this.#worker.postMessage(message),
-      on: (listener) => this.#worker.on('message', listener),
-      timeout: -1,
-    })
+    this.#thread = createBirpc<ThreadCalls>(
+      { ...events },
+      {
+        post: (message) => this.#worker.postMessage(message),
+        on: (listener) => this.#worker.on('message', listener),
+        timeout: -1,
+      },
+    )
     this.#embedding = new Embedding(config, gpu, this.#thread)
     this.#started = this.#embedding.start(this.#stop.signal, () => this.#changed()).catch((error) => this.#fail(error))
   }
@@ -68,17 +71,22 @@ export class Library {
   async call({ tool, arguments: text, maxChars }: ToolRequest, signal: AbortSignal): Promise<ToolResult> {
     await this.#started
     if (!this.#state) await this.#tell()
-    if (!this.#isOnline) throw new Fault('tool_unavailable', `${this.#name} can't be searched: ${this.#state?.trouble}.`)
+    if (!this.#isOnline)
+      throw new Fault('tool_unavailable', `${this.#name} can't be searched: ${this.#state?.trouble}.`)
     if (tool === SEARCH_TOOL) {
       const asked = searchArguments.parse(JSON.parse(text))
       const embedded = await this.#embedding.ofQuery(startOf(asked.query, MAX_QUERY_CHARACTERS), signal)
       const found = await this.#thread.search(asked.query, asked.limit, embedded)
-      const ending = [!found.length && 'Nothing was found.', this.#state?.pending && 'Some files are not fully indexed yet.']
+      const ending = [
+        !found.length && 'Nothing was found.',
+        this.#state?.pending && 'Some files are not fully indexed yet.',
+      ]
       return resultOf(found, maxChars, () => ending.filter(Boolean).join(' '))
     }
     const { path, page, passage } = readArguments.parse(JSON.parse(text))
     const found = await this.#thread.passagesFrom(path, page ?? 0, passage ?? 0, READ_AHEAD)
-    if (!found.length) return { text: 'There is no such document or page. Use a path that a search gave.', failed: true }
+    if (!found.length)
+      return { text: 'There is no such document or page. Use a path that a search gave.', failed: true }
     return resultOf(found, maxChars, (left) => (left ? `[It goes on at passage ${left.number}.]` : ''))
   }
 
@@ -90,11 +98,14 @@ export class Library {
   }
 
   #changed(): void {
-    this.#telling ??= setTimeout(() => {
-      this.#telling = undefined
-      this.#toldAt = Date.now()
-      void this.#started.then(() => this.#tell())
-    }, Math.max(0, this.#toldAt + TELL_EVERY_MS - Date.now()))
+    this.#telling ??= setTimeout(
+      () => {
+        this.#telling = undefined
+        this.#toldAt = Date.now()
+        void this.#started.then(() => this.#tell())
+      },
+      Math.max(0, this.#toldAt + TELL_EVERY_MS - Date.now()),
+    )
   }
 
   async #tell(): Promise<void> {

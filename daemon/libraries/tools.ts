@@ -30,13 +30,19 @@ export const toolsOf = (library: string): ToolInfo[] => [
 const written = (each: NumberedPassage) => `[${placeOf(each.path, each)}, passage ${each.number}]\n${each.text}`
 
 /** The passages that fit. Those listed are exactly those in the text, since they become an answer's sources. */
-export function resultOf(found: NumberedPassage[], maxChars: number, ending = (_left?: NumberedPassage) => ''): ToolResult {
+export function resultOf(
+  found: NumberedPassage[],
+  maxChars: number,
+  ending = (_left?: NumberedPassage) => '',
+): ToolResult {
   let room = maxChars
   const fitting = found.filter((each) => {
     room -= written(each).length + 2
     return room >= 0
   })
-  const shown = fitting.length ? fitting : found.slice(0, 1).map((each) => ({ ...each, text: startOf(each.text, maxChars) }))
+  const shown = fitting.length
+    ? fitting
+    : found.slice(0, 1).map((each) => ({ ...each, text: startOf(each.text, maxChars) }))
   return {
     text: [...shown.map(written), ending(found[shown.length])].filter(Boolean).join('\n\n'),
     failed: false,

@@ -17,7 +17,9 @@ export function startToolServers(config: DaemonConfig['daemon'], options: Librar
   const homes = new Map<string, HomeServer | PersonalServers>()
   for (const [name, own] of Object.entries(config.mcpServers))
     homes.set(name, new (isPersonal(own) ? PersonalServers : HomeServer)(name, own, options.onChange))
-  const libraries = new Map(Object.entries(config.libraries).map(([name, own]) => [name, new Library(name, own, options)]))
+  const libraries = new Map(
+    Object.entries(config.libraries).map(([name, own]) => [name, new Library(name, own, options)]),
+  )
   const servers = [...homes.values()].map(({ server }) => server)
   for (const server of servers) void server.ready()
 

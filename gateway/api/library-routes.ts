@@ -6,12 +6,16 @@ import { mayUseTools } from '../plan/rights.ts'
 import { type Meter, newRecord } from '../policies/meter/index.ts'
 import type { ToolServers } from '../upstreams/tool-servers.ts'
 import type { Authenticator } from './auth/authenticator.ts'
-import { whileConnected } from './http/while-connected.ts'
 import type { AppEnv } from './http/env.ts'
 import { readBodyAs } from './http/json.ts'
+import { whileConnected } from './http/while-connected.ts'
 
 const search = z.object({
-  query: z.string().trim().min(1, 'write what to look for').max(MAX_QUERY_CHARACTERS, `write at most ${MAX_QUERY_CHARACTERS} characters`),
+  query: z
+    .string()
+    .trim()
+    .min(1, 'write what to look for')
+    .max(MAX_QUERY_CHARACTERS, `write at most ${MAX_QUERY_CHARACTERS} characters`),
   limit: z.int().min(1).max(MAX_FOUND, `ask for at most ${MAX_FOUND} passages`).default(5),
 })
 
@@ -35,7 +39,9 @@ export function libraryRoutes({ anyone }: Authenticator, servers: ToolServers, m
       const plan = { caller, api: 'library', kind: 'embed', name } as const
       const request = { server: name, tool: SEARCH_TOOL, arguments: JSON.stringify(asked), maxChars: 100_000 }
       const { result, limitHeaders } = await whileConnected(c, (signal) =>
-        meter.run(plan, { ...newRecord(plan), route: 'local' }, 0, signal, (metered) => servers.call(server, request, metered)),
+        meter.run(plan, { ...newRecord(plan), route: 'local' }, 0, signal, (metered) =>
+          servers.call(server, request, metered),
+        ),
       )
       return c.json({ data: result.passages ?? [] }, 200, limitHeaders)
     })

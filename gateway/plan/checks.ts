@@ -1,7 +1,7 @@
 import {
   type Chat,
-  latestQuestionOf,
   isImageAddress,
+  latestQuestionOf,
   type Message,
   type Part,
   type ToolCall,
@@ -33,7 +33,8 @@ export function checkChat(
     checkCallLengths(message)
     // Elsewhere the guard puts a note in place of what the model can't take.
     const isChecked = !guarded || message === question
-    if (isChecked && Array.isArray(message.content)) for (const part of message.content) checkPart(part, name, profile, guarded)
+    if (isChecked && Array.isArray(message.content))
+      for (const part of message.content) checkPart(part, name, profile, guarded)
   }
 }
 

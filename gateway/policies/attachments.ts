@@ -1,10 +1,10 @@
 // Has the files in a request read at home, so that all that follows sees only text.
 import { decodeBase64 } from 'hono/utils/encode'
 import { LRUCache } from 'lru-cache'
+import { MAX_ATTACHED_BYTES, MAX_ATTACHED_TEXT_BYTES } from '../../shared/attachments.ts'
 import { type Chat, filesOf, hasFile, latestQuestionOf, type Message, type Part } from '../../shared/chat.ts'
 import type { DocumentText } from '../../shared/documents.ts'
-import { MAX_ATTACHED_BYTES, MAX_ATTACHED_TEXT_BYTES } from '../../shared/attachments.ts'
-import { type Backend } from '../../shared/events.ts'
+import type { Backend } from '../../shared/events.ts'
 import { Fault, toFault } from '../../shared/faults.ts'
 import { hashSecret } from '../../shared/secrets.ts'
 import { sizeLabel } from '../../shared/wording.ts'
@@ -55,7 +55,8 @@ export class Attachments {
   }
 
   around(person: string, backend: Backend): Backend {
-    return (chat, signal) => (chat.messages.some(hasFile) ? this.#answer(person, backend, chat, signal) : backend(chat, signal))
+    return (chat, signal) =>
+      chat.messages.some(hasFile) ? this.#answer(person, backend, chat, signal) : backend(chat, signal)
   }
 
   /** A file in the latest question must be read. An older one that can't be must not end the conversation for good. */
@@ -79,7 +80,8 @@ export class Attachments {
       part.type === 'file' && part.file.data !== undefined
         ? { type: 'file', file: { filename: part.file.filename, document: documents.get(part.file) } }
         : part
-    const read = (message: Message) => (Array.isArray(message.content) ? { ...message, content: message.content.map(withText) } : message)
+    const read = (message: Message) =>
+      Array.isArray(message.content) ? { ...message, content: message.content.map(withText) } : message
     return { ...chat, messages: chat.messages.map(read) }
   }
 
@@ -96,10 +98,12 @@ export class Attachments {
 
   async #readAtHome(name: string, bytes: Uint8Array, signal: AbortSignal): Promise<Read> {
     if (!bytes.length) throw new Fault('unreadable_document', 'It is empty.')
-    if (bytes.length > MAX_ATTACHED_BYTES) throw new Fault('too_large', `It is larger than ${sizeLabel(MAX_ATTACHED_BYTES)}.`)
+    if (bytes.length > MAX_ATTACHED_BYTES)
+      throw new Fault('too_large', `It is larger than ${sizeLabel(MAX_ATTACHED_BYTES)}.`)
     const online = this.#hosts.all.filter(({ online, link }) => online && !link.asleep)
     const host = online.find(({ inventory }) => inventory.readsDocuments)
-    if (!host && online.length) throw new Fault('unsupported', 'The daemon at home has to be updated to read documents.')
+    if (!host && online.length)
+      throw new Fault('unsupported', 'The daemon at home has to be updated to read documents.')
     if (!host) throw new Fault('host_offline', 'Documents are read at home, and the home computer is offline.')
     return readOn(host.link, name, bytes, MAX_ATTACHED_TEXT_BYTES, signal)
   }

@@ -30,9 +30,7 @@ async function* withLine(plan: LinePlan, batches: AsyncIterable<ChatEvent[]>): A
   function lineFor(report?: Report): ChatEvent[] {
     if (!report || seen.has('call')) return []
     const drawn = plan.interactive ? [] : [receiptLine(report), sourcesLine(report)]
-    const line = [...drawn, plan.cloudNotice && cloudNotice(report)]
-      .filter(Boolean)
-      .join(' ')
+    const line = [...drawn, plan.cloudNotice && cloudNotice(report)].filter(Boolean).join(' ')
     return line ? [{ type: 'text', text: `\n\n${MARK}${line}` }] : []
   }
   try {

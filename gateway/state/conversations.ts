@@ -103,18 +103,24 @@ export class Conversations {
   }
 
   /** Puts `added` in place of all from `position` on. What `added` still has attached stays. */
-  replaceFrom(conversationId: string, position: number, added: Entry[], attached: Attached): void {
+  replaceFrom(conversationId: string, position: number, added: Entry[], attached?: Attached): void {
     const db = this.#db
-    const shown = added.flatMap((entry) => (entry.role === 'user' ? [...entry.photos, ...(entry.documents ?? []).map(({ id }) => id)] : []))
+    const shown = added.flatMap((entry) =>
+      entry.role === 'user' ? [...entry.photos, ...(entry.documents ?? []).map(({ id }) => id)] : [],
+    )
     db.delete(entries)
       .where(and(eq(entries.conversationId, conversationId), gte(entries.position, position)))
       .run()
     for (const table of [photos, documents]) {
       const later = and(eq(table.conversationId, conversationId), gte(table.position, position))
-      db.delete(table).where(and(later, notInArray(table.id, shown))).run()
+      db.delete(table)
+        .where(and(later, notInArray(table.id, shown)))
+        .run()
     }
-    for (const [id, dataUrl] of attached.photos) db.insert(photos).values({ conversationId, position, id, dataUrl }).run()
-    for (const [id, content] of attached.documents) db.insert(documents).values({ conversationId, position, id, content }).run()
+    for (const [id, dataUrl] of attached?.photos ?? [])
+      db.insert(photos).values({ conversationId, position, id, dataUrl }).run()
+    for (const [id, content] of attached?.documents ?? [])
+      db.insert(documents).values({ conversationId, position, id, content }).run()
     for (const [index, entry] of added.entries())
       db.insert(entries)
         .values({ conversationId, position: position + index, entry, searchText: searchable(entry.text) })

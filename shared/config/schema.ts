@@ -38,18 +38,27 @@ const model = z.strictObject({
   budget: z.strictObject(budgetKeys).partial().optional(),
 })
 
-const daemon = z.strictObject({
-  gateway: z
-    .url({ protocol: /^(http|ws)s?$/, error: "write the gateway's address, such as https://home.example.workers.dev" })
-    .optional(),
-  token: z.string().optional().describe('Enrols this machine, once.'),
-  allowPlaintext: z.boolean().default(false).describe('Allow an unencrypted tunnel to another machine.'),
-  ...engineKeys,
-  ...daemonToolKeys,
-}).superRefine(({ libraries, mcpServers }, context) => {
-  for (const name of Object.keys(libraries).filter((name) => Object.hasOwn(mcpServers, name)))
-    context.addIssue({ code: 'custom', path: ['libraries', name], message: 'a tool server has this name; choose another' })
-})
+const daemon = z
+  .strictObject({
+    gateway: z
+      .url({
+        protocol: /^(http|ws)s?$/,
+        error: "write the gateway's address, such as https://home.example.workers.dev",
+      })
+      .optional(),
+    token: z.string().optional().describe('Enrols this machine, once.'),
+    allowPlaintext: z.boolean().default(false).describe('Allow an unencrypted tunnel to another machine.'),
+    ...engineKeys,
+    ...daemonToolKeys,
+  })
+  .superRefine(({ libraries, mcpServers }, context) => {
+    for (const name of Object.keys(libraries).filter((name) => Object.hasOwn(mcpServers, name)))
+      context.addIssue({
+        code: 'custom',
+        path: ['libraries', name],
+        message: 'a tool server has this name; choose another',
+      })
+  })
 
 const commonKeys = { dataDir: z.string().min(1).default('~/.hearthgate') }
 

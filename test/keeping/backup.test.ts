@@ -30,7 +30,7 @@ async function householdWith(texts) {
   const info = newConversation({ title: texts[0].toWellFormed(), model: MODEL, homeOnly: false })
   conversations.create(person.id, info)
   const entries = texts.map((text) => ({ role: 'user', text, photos: [] }))
-  conversations.replaceFrom(info.id, 0, entries, new Map())
+  conversations.replaceFrom(info.id, 0, entries)
   const file = [...snapshot(db)].map((line) => `${JSON.stringify(line)}\n`).join('')
   return { person, info, entries, file }
 }

@@ -34,7 +34,7 @@ test('a conversation may have 8 MB of text, counted in bytes', async () => {
   const info = fresh()
   conversations.create(ann.user.id, info)
   function add(position, text) {
-    conversations.replaceFrom(info.id, position, [question(text)], new Map())
+    conversations.replaceFrom(info.id, position, [question(text)])
     conversations.checkRoom(ann.user.id, info.id)
   }
   add(0, 'é'.repeat(3_999_900))
@@ -47,7 +47,7 @@ test("a person's conversations may have 250 MB of text to search", async () => {
   const conversations = new Conversations(db, ENDLESS_ROOM, 5e9)
   const info = fresh()
   conversations.create(ann.user.id, info)
-  conversations.replaceFrom(info.id, 0, [question('x')], new Map())
+  conversations.replaceFrom(info.id, 0, [question('x')])
   function check(bytes) {
     db.run(sql`UPDATE entries SET searchText = zeroblob(${bytes})`)
     conversations.checkRoom(ann.user.id, info.id)

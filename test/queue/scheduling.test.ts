@@ -3,9 +3,9 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { GpuGate } from '../../daemon/gpu-gate.ts'
 import { EmbedJob } from '../../gateway/policies/queue/embed-job.ts'
 import { HostQueue } from '../../gateway/policies/queue/host-queue.ts'
-import { SliceSize } from '../../shared/slice-size.ts'
 import { Slicer } from '../../gateway/policies/queue/slicer.ts'
 import { Fault } from '../../shared/faults.ts'
+import { SliceSize } from '../../shared/slice-size.ts'
 
 beforeEach(() => vi.useFakeTimers())
 afterEach(() => vi.useRealTimers())

@@ -28,8 +28,11 @@ async function read(file: File, before: File[]): Promise<Partial<Item>> {
     return { photo: await shrunk(file) }
   }
   if (alike >= MAX_ATTACHMENTS) throw new Error(`Send at most ${MAX_ATTACHMENTS} documents at a time.`)
-  if (file.size > MAX_ATTACHED_BYTES) throw new Error(`${file.name}: It is larger than ${sizeLabel(MAX_ATTACHED_BYTES)}.`)
-  return { document: await api<Attachment>('POST', `/app/api/documents?${new URLSearchParams({ name: file.name })}`, file) }
+  if (file.size > MAX_ATTACHED_BYTES)
+    throw new Error(`${file.name}: It is larger than ${sizeLabel(MAX_ATTACHED_BYTES)}.`)
+  return {
+    document: await api<Attachment>('POST', `/app/api/documents?${new URLSearchParams({ name: file.name })}`, file),
+  }
 }
 
 export function useAttachments() {
@@ -82,9 +85,19 @@ export function AttachedItems({ items, remove }: ReturnType<typeof useAttachment
         const note = document ? unreadPagesNote(document) : !photo && !error && 'Reading…'
         return (
           <span key={index}>
-            {photo ? <img src={photo} alt="To be sent" /> : error ? <span class="error">{error}</span> : <DocumentName name={file.name} />}
+            {photo ? (
+              <img src={photo} alt="To be sent" />
+            ) : error ? (
+              <span class="error">{error}</span>
+            ) : (
+              <DocumentName name={file.name} />
+            )}
             {note && <span class="muted">{note}</span>}
-            <IconButton icon="close" label={photo ? 'Remove the photo' : `Remove ${file.name}`} onClick={() => remove([item])} />
+            <IconButton
+              icon="close"
+              label={photo ? 'Remove the photo' : `Remove ${file.name}`}
+              onClick={() => remove([item])}
+            />
           </span>
         )
       })}

@@ -29,7 +29,9 @@ export function Composer({ isReady }: { isReady: boolean }) {
     if (!canSend) return
     setSending(true)
     // What was typed stays until the gateway has it.
-    if (await reporting(submit)({ action: 'ask', position: entries.value.length, text: text.trim(), photos, documents })) {
+    if (
+      await reporting(submit)({ action: 'ask', position: entries.value.length, text: text.trim(), photos, documents })
+    ) {
       setText((now) => (now.startsWith(text) ? now.slice(text.length) : now))
       attachments.remove(items)
     }
@@ -51,7 +53,11 @@ export function Composer({ isReady }: { isReady: boolean }) {
   return (
     <div class="composer">
       <AttachedItems {...attachments} />
-      <IconButton icon="attach" label={model.value?.vision ? 'Add a document or a photo' : 'Add a document'} onClick={() => picker.current?.click()} />
+      <IconButton
+        icon="attach"
+        label={model.value?.vision ? 'Add a document or a photo' : 'Add a document'}
+        onClick={() => picker.current?.click()}
+      />
       <input
         ref={picker}
         type="file"

@@ -1,6 +1,6 @@
 import { useEffect, useRef } from 'preact/hooks'
-import type { Attachment } from '../../shared/attachments.ts'
 import type { Draft } from '../../shared/api/conversations.ts'
+import type { Attachment } from '../../shared/attachments.ts'
 import { api } from '../api.ts'
 import { CONVERSATIONS, conversation, entries, isWriting, model } from './store.ts'
 

@@ -6,7 +6,13 @@ import { IconButton } from '../ui/icon.tsx'
 import { DocumentName } from './attachments.tsx'
 import { CONVERSATIONS, conversation, isWriting, submit } from './store.ts'
 
-export function QuestionView({ question: { text, photos, documents = [] }, position }: { question: Question; position: number }) {
+export function QuestionView({
+  question: { text, photos, documents = [] },
+  position,
+}: {
+  question: Question
+  position: number
+}) {
   const [editing, setEditing] = useState(false)
   const close = () => setEditing(false)
   return (
@@ -22,14 +28,20 @@ export function QuestionView({ question: { text, photos, documents = [] }, posit
           />
         ))}
         {documents.map(({ id, name }) => (
- <DocumentName key={id} name={name} />
- ))}
+          <DocumentName key={id} name={name} />
+        ))}
         {text}
       </div>
       {editing && (
         <Dialog title="Edit your message" onClose={close}>
           <Form submit="Send" onSubmit={({ text }) => submit({ action: 'edit', position, text }).then(close)}>
-            <textarea name="text" rows={5} required={!photos.length && !documents.length} aria-label="Your message" defaultValue={text} />
+            <textarea
+              name="text"
+              rows={5}
+              required={!photos.length && !documents.length}
+              aria-label="Your message"
+              defaultValue={text}
+            />
             <p class="muted">Everything after this message will be replaced.</p>
           </Form>
         </Dialog>

@@ -23,11 +23,13 @@ export function SourcesView({ sources = [], partlySeen }: Sources) {
       )}
       {opened && (
         <Dialog title={opened} onClose={() => setOpened(undefined)}>
-          {sources.filter((each) => labelOf(each) === opened).map(({ text }, index) => (
-            <p key={index} class="passage" dir="auto">
-              {text}
-            </p>
-          ))}
+          {sources
+            .filter((each) => labelOf(each) === opened)
+            .map(({ text }, index) => (
+              <p key={index} class="passage" dir="auto">
+                {text}
+              </p>
+            ))}
         </Dialog>
       )}
     </>

@@ -126,7 +126,9 @@ function take({ position, answer, events }: LiveLine): void {
     entries.value = [...entries.value.slice(0, -1), events.reduce(applied, last)]
 }
 
-export async function submit(asked: Pick<Submission, 'action' | 'position' | 'text' | 'photos' | 'documents'>): Promise<void> {
+export async function submit(
+  asked: Pick<Submission, 'action' | 'position' | 'text' | 'photos' | 'documents'>,
+): Promise<void> {
   const id = conversation.value?.id
   const { signal } = viewing
   const body: Submission = {

@@ -10,7 +10,11 @@ export const Libraries = ({ toolServers }: Pick<GatewayStatus, 'toolServers'>) =
           <h2>Library {name}</h2>
           <p>{libraryLabel(library)}.</p>
           {library.pending > 0 && <progress aria-label="Indexing" value={1 - library.pending / library.files} />}
-          <Table heads={['File', 'Not read']} rows={library.notes.map(({ path, note }) => [path, note])} empty="No file was skipped." />
+          <Table
+            heads={['File', 'Not read']}
+            rows={library.notes.map(({ path, note }) => [path, note])}
+            empty="No file was skipped."
+          />
         </section>
       ),
   )

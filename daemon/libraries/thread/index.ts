@@ -30,7 +30,9 @@ const onceListed =
 
 const calls = {
   state: onceListed((needsVectors: boolean) => indexer.state(needsVectors)),
-  search: onceListed((query: string, limit: number, embedded?: Embedded) => search(store, vectors, query, limit, embedded)),
+  search: onceListed((query: string, limit: number, embedded?: Embedded) =>
+    search(store, vectors, query, limit, embedded),
+  ),
   passagesFrom: onceListed((path: string, page: number, number: number, limit: number) =>
     passagesFrom(store, path, page, number, limit),
   ),

@@ -55,7 +55,10 @@ export class Indexer {
       pending: count(`state = 'waiting' ${lacksVectors}`),
       skipped: count("state IN ('skipped', 'other')"),
       // Photos and the like come last, or they would hide the documents that failed.
-      notes: this.#store.all("SELECT path, note FROM files WHERE note NOT NULL ORDER BY state = 'other', path LIMIT ?", MOST_NOTES),
+      notes: this.#store.all(
+        "SELECT path, note FROM files WHERE note NOT NULL ORDER BY state = 'other', path LIMIT ?",
+        MOST_NOTES,
+      ),
       trouble: this.trouble,
     }
   }
@@ -108,7 +111,13 @@ export class Indexer {
 
   #addFile({ path, stamp, note }: Listed): void {
     const state = note === OTHER_KIND ? 'other' : note ? 'skipped' : 'waiting'
-    this.#store.run('INSERT INTO files (path, stamp, state, note) VALUES (?, ?, ?, ?)', path, stamp, state, note ?? null)
+    this.#store.run(
+      'INSERT INTO files (path, stamp, state, note) VALUES (?, ?, ?, ?)',
+      path,
+      stamp,
+      state,
+      note ?? null,
+    )
   }
 
   async #read({ id, path }: FileRow): Promise<void> {
@@ -123,7 +132,9 @@ export class Indexer {
         end('skipped', error instanceof Fault ? error.message : `It can't be opened (${codeOf(error)}).`)
       })
     if (!read) return
-    await this.#inTurns([...passagesOf(read.sections).entries()], ([index, each]) => this.#addPassage(id, path, index + 1, each))
+    await this.#inTurns([...passagesOf(read.sections).entries()], ([index, each]) =>
+      this.#addPassage(id, path, index + 1, each),
+    )
     end('read', unreadPagesNote(read))
   }
 

@@ -64,7 +64,9 @@ function joined(byWords: Scores, byMeaning: Scores): Scores {
 export function search(store: Store, vectors: Vectors, query: string, limit: number, embedded?: Embedded) {
   const byWords = keywordScores(store, query)
   const scores = embedded ? joined(byWords, vectors.scores(embedded, best(byWords, CANDIDATES))) : byWords
-  return best(scores, limit).flatMap((id) => store.all<PassageRow>(`${PASSAGES} WHERE passages.id = ?`, id).map(passageOf))
+  return best(scores, limit).flatMap((id) =>
+    store.all<PassageRow>(`${PASSAGES} WHERE passages.id = ?`, id).map(passageOf),
+  )
 }
 
 /** A file's passages from a page or a number on. */

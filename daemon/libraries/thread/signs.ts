@@ -47,7 +47,8 @@ export class Signs {
     for (let byte = 0; byte < rowBytes; byte++)
       for (let value = 1; value < 256; value++) {
         const highest = 31 - Math.clz32(value)
-        worth[256 * byte + value] = (worth[256 * byte + (value ^ (1 << highest))] as number) + (query[8 * byte + highest] ?? 0)
+        worth[256 * byte + value] =
+          (worth[256 * byte + (value ^ (1 << highest))] as number) + (query[8 * byte + highest] ?? 0)
       }
     const scores = new Float32Array(this.#ids.length)
     for (let row = 0, at = 0; row < scores.length; row++) {

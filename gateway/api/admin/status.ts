@@ -32,7 +32,13 @@ export function statusRoutes({ config, hostViews, room, names, people, counters,
       people: Object.fromEntries(people.all.map(({ id, name }) => [id, name])),
       toolServers: toolServers
         .all()
-        .map(({ name, online, cloud, tools, library }) => ({ name, online, cloud, tools: tools.map((tool) => tool.name), library })),
+        .map(({ name, online, cloud, tools, library }) => ({
+          name,
+          online,
+          cloud,
+          tools: tools.map((tool) => tool.name),
+          library,
+        })),
       assistants: Object.entries(config.assistants).map(([name, { model, tools }]) => ({ name, model, tools })),
       unmatched: names.unmatched(),
       storage: room.use,

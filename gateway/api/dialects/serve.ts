@@ -1,7 +1,7 @@
 import type { Context } from 'hono'
 import type { Embeddings, EmbedRequest } from '../../../shared/embeddings.ts'
 import { type ChatEvent, collect, reportOf } from '../../../shared/events.ts'
-import { Fault, toFault } from '../../../shared/faults.ts'
+import { toFault } from '../../../shared/faults.ts'
 import { logFault } from '../../../shared/log.ts'
 import type { Answering } from '../../answer.ts'
 import type { Planner } from '../../plan/planner.ts'

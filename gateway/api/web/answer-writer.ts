@@ -62,7 +62,8 @@ export class AnswerWriter {
 
   /** Without `known`, it starts a conversation. Nothing is changed if the request is refused. */
   async submit(caller: Caller, origin: string, asked: Required<Submission>, known?: ConversationInfo) {
-    const title = startOf(asked.text.trim().replace(/\s+/g, ' '), TITLE_CHARACTERS) || asked.documents[0]?.name || 'Photo'
+    const title =
+      startOf(asked.text.trim().replace(/\s+/g, ' '), TITLE_CHARACTERS) || asked.documents[0]?.name || 'Photo'
     const info = known ?? newConversation({ title, model: asked.model, homeOnly: false })
     if (this.live.has(info.id) || this.#starting.has(info.id))
       throw new Fault('conflict', 'An answer is still being written.')
@@ -97,7 +98,10 @@ export class AnswerWriter {
       photoOf: (id) => (vision ? (photos.get(id) ?? this.#conversations.photo(conversationId, id)) : undefined),
       documentOf: (id) => documents.get(id) ?? this.#conversations.document(conversationId, id),
     }
-    const ids = { photos: [...photos.keys()], documents: named.length ? named.map(({ id, name }) => ({ id, name })) : undefined }
+    const ids = {
+      photos: [...photos.keys()],
+      documents: named.length ? named.map(({ id, name }) => ({ id, name })) : undefined,
+    }
     return { ids, byId, fresh: { photos, documents } }
   }
 

@@ -2,8 +2,8 @@ import { type Answer, type Entry, passedOver } from '../../../shared/api/convers
 import type { Message, Part } from '../../../shared/chat.ts'
 import { imagePart, textPart } from '../../../shared/chat.ts'
 import type { DocumentText } from '../../../shared/documents.ts'
-import { sourcesLine } from '../../../shared/sources.ts'
 import { inCode, receiptLine } from '../../../shared/receipt.ts'
+import { sourcesLine } from '../../../shared/sources.ts'
 import { messagesOfSteps } from '../../../shared/steps.ts'
 import { routeLabel } from '../../../shared/wording.ts'
 
@@ -20,11 +20,7 @@ export interface AttachedById {
  * What the model is shown of a conversation.
  * Only `assistant` is shown its steps: another may go to the cloud, and a model without tools would imitate them.
  */
-export function messagesOf(
-  entries: Entry[],
-  { photoOf, documentOf }: AttachedById,
-  assistant?: string,
-): Message[] {
+export function messagesOf(entries: Entry[], { photoOf, documentOf }: AttachedById, assistant?: string): Message[] {
   const shown = entries.flatMap((entry) => (entry.role === 'user' ? entry.photos : [])).slice(-PHOTOS_SHOWN)
   return entries.flatMap((entry, position): Message | Message[] => {
     if (entry.role === 'assistant') {
@@ -35,7 +31,9 @@ export function messagesOf(
     const urls = entry.photos.map((id) => (shown.includes(id) ? photoOf(id) : undefined))
     const text = urls.includes(undefined) ? `[A photo that you can't see]\n${entry.text}` : entry.text
     const images = urls.flatMap((url) => (url ? [imagePart(url)] : []))
-    const files = (entry.documents ?? []).map(({ id, name }): Part => ({ type: 'file', file: { filename: name, document: documentOf(id) } }))
+    const files = (entry.documents ?? []).map(
+      ({ id, name }): Part => ({ type: 'file', file: { filename: name, document: documentOf(id) } }),
+    )
     return { role: 'user', content: images.length + files.length ? [...files, textPart(text), ...images] : text }
   })
 }

@@ -1,12 +1,12 @@
 // What a page may send, and what that does to a conversation's entries.
 import * as z from 'zod'
 import type { Answer, Draft, Entry, Question, Submission } from '../../../shared/api/conversations.ts'
+import { MAX_ATTACHED_TEXT_BYTES, MAX_ATTACHMENTS } from '../../../shared/attachments.ts'
 import { newId } from '../../../shared/chat.ts'
 import { documentText } from '../../../shared/documents.ts'
-import { MAX_ATTACHED_TEXT_BYTES, MAX_ATTACHMENTS } from '../../../shared/attachments.ts'
-import { pack } from '../../../shared/tunnel/json.ts'
 import { Fault } from '../../../shared/faults.ts'
 import { mayHaveChanged } from '../../../shared/receipt.ts'
+import { pack } from '../../../shared/tunnel/json.ts'
 
 const MAX_ENTRIES = 2000
 
@@ -22,7 +22,10 @@ export const fileName = z.string().min(1).max(255)
 const attachment = documentText
   .extend({ name: fileName })
   .refine(({ name, ...text }) => pack(text).length <= MAX_ATTACHED_TEXT_BYTES, 'a document may have 1.9 MB of text')
-const documents = z.array(attachment).max(MAX_ATTACHMENTS, `send at most ${MAX_ATTACHMENTS} documents at a time`).default([])
+const documents = z
+  .array(attachment)
+  .max(MAX_ATTACHMENTS, `send at most ${MAX_ATTACHMENTS} documents at a time`)
+  .default([])
 
 export const draft: z.ZodType<Required<Draft>> = z.object({ model: z.string(), text: message, documents })
 
@@ -37,7 +40,10 @@ export const submission: z.ZodType<Required<Submission>> = z
     homeOnly: z.boolean().default(false),
     mayGoTo: z.array(z.string()).default([]),
   })
-  .refine(({ action, text, photos, documents }) => action !== 'ask' || text.trim() || photos.length + documents.length, 'write a message')
+  .refine(
+    ({ action, text, photos, documents }) => action !== 'ask' || text.trim() || photos.length + documents.length,
+    'write a message',
+  )
 
 /** The entries that take the place of all from the submission's position on: the answer, and any question before it. */
 export function entriesFor(
@@ -46,7 +52,10 @@ export function entriesFor(
   attached: Pick<Question, 'photos' | 'documents'>,
 ): { question?: Question; answer: Answer } {
   const answer: Answer = { role: 'assistant', model, text: '', reasoning: '', steps: [], request: newId(''), mayGoTo }
-  const asking = ({ photos, documents }: typeof attached) => ({ question: { role: 'user', text, photos, documents } satisfies Question, answer })
+  const asking = ({ photos, documents }: typeof attached) => ({
+    question: { role: 'user', text, photos, documents } satisfies Question,
+    answer,
+  })
   const there = stored[position]
   if (position >= MAX_ENTRIES)
     throw new Fault('conflict', `This conversation has ${MAX_ENTRIES} messages. Start a new one.`)

@@ -36,9 +36,7 @@ function mayHelp(chat: Chat, { steady, reminder, secondLook }: Aids): boolean {
   if (!steady && reminder === false && secondLook === false) return false
   const last = messages.at(-1)
   const isAllText = !messages.some((each) => hasImage(each) || hasFile(each))
-  return (
-    last !== undefined && isFromPerson(last) && isAllText && estimatePrompt(chat) <= SHORT_PROMPT_TOKENS
-  )
+  return last !== undefined && isFromPerson(last) && isAllText && estimatePrompt(chat) <= SHORT_PROMPT_TOKENS
 }
 
 function steadied(chat: Chat): Chat {

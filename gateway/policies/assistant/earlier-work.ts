@@ -60,7 +60,12 @@ export function takeSteps({ log, writes }: RoundContext, offered: Offered[], ste
     const call = callOf(step)
     const tool = offered.find(({ name }) => name === step.tool)
     if (tool && step.approvalId) waiting.push(call)
-    else if (tool) log.add(tool, serverCall(call, tool).text, { state: stateOf(step, tool), text: step.result ?? '', sources: step.sources })
+    else if (tool)
+      log.add(tool, serverCall(call, tool).text, {
+        state: stateOf(step, tool),
+        text: step.result ?? '',
+        sources: step.sources,
+      })
     else if (step.approvalId) {
       writes.note(step, call, 'denied')
       const result = { result: NO_LONGER_GRANTED, failed: true, outcome: 'denied', approvalId: undefined } as const

@@ -13,7 +13,8 @@ export function firstSearches(offered: Offered[], { messages, toolChoice }: Chat
   const question = last && startsExchange(last, messages.length - 1, messages) ? textOf(last).trim() : ''
   if (!question || toolChoice === 'none') return []
   const half = LONGEST_QUERY / 2
-  const query = question.length > LONGEST_QUERY ? `${startOf(question, half)} … ${question.slice(-half).toWellFormed()}` : question
+  const query =
+    question.length > LONGEST_QUERY ? `${startOf(question, half)} … ${question.slice(-half).toWellFormed()}` : question
   return offered
     .filter(({ server, info, rule }) => server.library && info.name === SEARCH_TOOL && rule === 'allow')
     .map(({ name }) => ({ type: 'call', id: newId('call_'), name, arguments: JSON.stringify({ query }) }))

@@ -45,7 +45,10 @@ export class Assistants {
   async *#answer(plan: AssistantPlan, config: AssistantConfig, model: Backend, asked: Chat, signal: AbortSignal) {
     const { chat, offered, ungranted } = await this.#opening(plan, config, asked)
     const runner = new ToolRunner(plan, config, await requestKeyOf(plan, asked), this.#parts)
-    yield* new AssistantLoop({ plan, config, runner, model, offered, ungranted, signal }).run(chat, firstSearches(offered, asked))
+    yield* new AssistantLoop({ plan, config, runner, model, offered, ungranted, signal }).run(
+      chat,
+      firstSearches(offered, asked),
+    )
   }
 
   /** What the model will be asked in the first round. */

@@ -95,9 +95,9 @@ export class AssistantLoop {
     yield [...events, ...writes.status]
     try {
       if (searches.length && !resumed) {
- this.#roundsLeft++
- yield* this.#runTools(NO_OUTPUT, this.#serverCalls(searches))
- }
+        this.#roundsLeft++
+        yield* this.#runTools(NO_OUTPUT, this.#serverCalls(searches))
+      }
       yield* this.#rounds(asked, waiting)
     } catch (error) {
       // An app may show nothing but the error, and the person has to hear what was changed.

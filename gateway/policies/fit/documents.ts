@@ -54,8 +54,10 @@ function scoresOf(texts: string[], questions: string[]): number[] {
     for (const term of soughtTerms(question)) {
       const counts = texts.map((text) => (contains(text, term) ? scanned(text).split(term, 9).length - 1 : 0))
       const holders = counts.filter(Boolean).length
-      const weight = (age ? EARLIER_QUESTION_WEIGHT : 1) * Math.log(1 + (texts.length - holders + 0.5) / (holders + 0.5))
-      for (const [index, count] of counts.entries()) (scores[index] as number) += (weight * count) / (count + SATURATION)
+      const weight =
+        (age ? EARLIER_QUESTION_WEIGHT : 1) * Math.log(1 + (texts.length - holders + 0.5) / (holders + 0.5))
+      for (const [index, count] of counts.entries())
+        (scores[index] as number) += (weight * count) / (count + SATURATION)
     }
   return scores
 }
@@ -106,7 +108,12 @@ export function withDocuments(messages: Message[], room: DocumentRoom): WithDocu
   const questions = messages.filter(startsExchange).slice(-2).reverse()
   const sources = long.length ? bestPassages(long, questions.map(textOf), room.passages) : []
   const excerpts = [...Map.groupBy(sources, ({ path }) => path)].map(([name, passages]) =>
-    textPart(framed(name, ['(Only these passages are shown.)', ...passages.map((each) => writtenPassage(name, each))].join('\n\n'))),
+    textPart(
+      framed(
+        name,
+        ['(Only these passages are shown.)', ...passages.map((each) => writtenPassage(name, each))].join('\n\n'),
+      ),
+    ),
   )
   const texts = new Map([
     ...whole.map((each) => [each.part, wholeText(each)] as const),
@@ -117,7 +124,10 @@ export function withDocuments(messages: Message[], room: DocumentRoom): WithDocu
     const added = message === asked ? excerpts : []
     if (!added.length && !attachedIn(message).length) return message
     const parts = Array.isArray(message.content) ? message.content : [textPart(textOf(message))]
-    return withTextParts(message, [...added, ...parts.map((part) => (texts.has(part) ? textPart(texts.get(part) as string) : part))])
+    return withTextParts(message, [
+      ...added,
+      ...parts.map((part) => (texts.has(part) ? textPart(texts.get(part) as string) : part)),
+    ])
   })
   return {
     messages: written,

@@ -17,6 +17,9 @@ export function withoutUnreadable(messages: Message[], vision: boolean): Message
   if (!messages.some(hasAny)) return messages
   return messages.map((message) => {
     if (!Array.isArray(message.content) || !hasAny(message)) return message
-    return withTextParts(message, message.content.map((part) => (isUnreadable(part, vision) ? noteFor(part) : part)))
+    return withTextParts(
+      message,
+      message.content.map((part) => (isUnreadable(part, vision) ? noteFor(part) : part)),
+    )
   })
 }

@@ -60,7 +60,11 @@ export class Preparer {
   }
 
   /** Resolves when it is over, however it ended. `chatOf` gives the chat as the guard would get it. */
-  async prepare(plan: PreparePlan, chatOf: (signal: AbortSignal) => Promise<Chat>, preparation: Preparation = {}): Promise<void> {
+  async prepare(
+    plan: PreparePlan,
+    chatOf: (signal: AbortSignal) => Promise<Chat>,
+    preparation: Preparation = {},
+  ): Promise<void> {
     const { user } = plan.caller
     // The gateway's own work has one place for each assistant.
     const identity = plan.caller.identity || `/${plan.conversation}`

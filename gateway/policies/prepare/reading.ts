@@ -1,11 +1,11 @@
 import type { Chat } from '../../../shared/chat.ts'
 import { type Backend, collect, statusBatch } from '../../../shared/events.ts'
 import { toFault } from '../../../shared/faults.ts'
+import { SliceSize } from '../../../shared/slice-size.ts'
 import { estimatePrompt } from '../../../shared/tokens.ts'
 import { cachedTokens, readerAt } from '../../upstreams/home/cache.ts'
 import type { Place } from '../../upstreams/home/host.ts'
 import { chatOn } from '../../upstreams/home/operations.ts'
-import { SliceSize } from '../../../shared/slice-size.ts'
 import { prefixOf } from './prefix.ts'
 
 /** In tokens. With fewer, the template's closing words would be most of a slice. */

@@ -1,10 +1,10 @@
 import { onAbort } from '../../../shared/abort.ts'
 import type { Embeddings, EmbedRequest } from '../../../shared/embeddings.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
+import { SliceSize, weightOf } from '../../../shared/slice-size.ts'
 import type { ToDaemon } from '../../../shared/tunnel/protocol.ts'
 import type { EmbedJob } from './embed-job.ts'
 import { FairLine } from './fair-line.ts'
-import { SliceSize, weightOf } from '../../../shared/slice-size.ts'
 
 /** One slice runs while the daemon holds the next ones, so that the round trip leaves no gap. */
 const SLICES_AHEAD = 3

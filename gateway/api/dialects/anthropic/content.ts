@@ -39,7 +39,10 @@ const partReaders = {
   document: z
     .object({ title: optional(z.string()), context: optional(z.string()), source: documentSource })
     .transform(({ title, context, source }) =>
- Array.isArray(source) ? [...texts(title, context), ...source] : [...texts(context), filePart(title, source.data, source.media_type)]),
+      Array.isArray(source)
+        ? [...texts(title, context), ...source]
+        : [...texts(context), filePart(title, source.data, source.media_type)],
+    ),
   search_result: z
     .object({ title: z.string(), source: z.string(), content: textAndImages })
     .transform(({ title, source, content }) => [...texts(title, source), ...content]),

@@ -1,10 +1,10 @@
 // Checked by hand and mended in place: a history is long, and nearly always has the right shape already.
 
 import type { Message, Part, ToolCall } from '../../../../shared/chat.ts'
-import { filePart } from '../common/files.ts'
 import { imagePart, signatureOf, textPart, toolCall } from '../../../../shared/chat.ts'
 import { asText, isObject, type JsonObject } from '../../../../shared/json.ts'
 import { invalid } from '../common/fields.ts'
+import { filePart } from '../common/files.ts'
 import { linkCalls } from '../common/history.ts'
 
 const ROLES = new Set<unknown>(['system', 'user', 'assistant', 'tool'])

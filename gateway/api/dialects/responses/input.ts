@@ -20,7 +20,9 @@ const part = byType<Part>({
   input_image: z
     .object({ image_url: z.string('expected a data: URL, since there are no stored files') })
     .transform(({ image_url }) => imagePart(image_url)),
-  input_file: z.object({ filename: optional(z.string()), file_data: optional(z.string()) }).transform(({ filename, file_data }) => filePart(filename, file_data)),
+  input_file: z
+    .object({ filename: optional(z.string()), file_data: optional(z.string()) })
+    .transform(({ filename, file_data }) => filePart(filename, file_data)),
   other: unsupported('only text, images and files are supported, not audio'),
 })
 

@@ -4,6 +4,7 @@ import m0001 from './0001_departures.sql';
 import m0002 from './0002_departures_from_log.sql';
 import m0003 from './0003_conversation_bytes.sql';
 import m0004 from './0004_requests_of_writes.sql';
+import m0005 from './0005_documents.sql';
 
   export default {
     journal,
@@ -12,7 +13,8 @@ import m0004 from './0004_requests_of_writes.sql';
 m0001,
 m0002,
 m0003,
-m0004
+m0004,
+m0005
     }
   }
   
