@@ -142,7 +142,7 @@ export class Indexer {
     const query = 'INSERT INTO passages (file, number, page, heading, text) VALUES (?, ?, ?, ?, ?)'
     const id = this.#store.run(query, file, number, page ?? null, heading ?? null, text).lastInsertRowid
     const terms = termsOf([path.replace(/\.\w+$/, ''), page, heading, text].join(' '))
-    this.#store.run('INSERT INTO terms (rowid, terms) VALUES (?, ?)', id, terms.join(' '))
+    this.#store.run('INSERT INTO terms (rowid, words) VALUES (?, ?)', id, terms.join(' '))
     this.#store.run('INSERT INTO unembedded VALUES (?, ?)', id, file)
   }
 

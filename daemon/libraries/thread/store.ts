@@ -18,7 +18,7 @@ const TABLES = `
     page INTEGER, heading TEXT, text TEXT NOT NULL);
   CREATE INDEX passages_file ON passages (file, number);
   CREATE VIRTUAL TABLE terms USING fts5 (
-    terms, content = '', contentless_delete = 1,
+    words, content = '', contentless_delete = 1,
     tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
   CREATE TABLE unembedded (passage INTEGER PRIMARY KEY, file INTEGER NOT NULL);
   CREATE TABLE vectors (passage INTEGER PRIMARY KEY, vector BLOB NOT NULL);
