@@ -44,7 +44,7 @@ export function answering(
   })
 
   function chat(plan: Plan): Backend {
-    if (plan.kind === 'chat') preparer.drop(plan.caller.identity)
+    if (plan.kind === 'chat') preparer.drop(plan.caller.identity, plan.homeModel)
     const record = newRecord(plan)
     const pause = new ToolPause()
     const guarded = (backend: Backend, model: GuardTarget) =>
@@ -68,9 +68,9 @@ export function answering(
   }
 
   /** The same chat up to the guard, for home alone. It never rejects. */
-  function prepare(plan: Plan, asked: Chat): Promise<void> {
+  function prepare(plan: Plan, asked: Chat, signal: AbortSignal): Promise<void> {
     const chatOf = () => assistants.firstChat(plan, withoutClosingLines(asked))
-    return preparer.prepare(plan, chatOf, guardOptions(plan))
+    return preparer.prepare(plan, chatOf, { ...guardOptions(plan), signal })
   }
 
   /** Has an assistant's prompt and tools read while its host is idle. */

@@ -21,7 +21,9 @@ export function startPreparing(c: Context<AppEnv>, answer: Answering, plan: Plan
       hold.release()
       throw error
     }
-    void answer.prepare(plan, chat).then(hold.release)
+    const revoked = new AbortController()
+    const unwatch = c.env.intake.people.watch(plan.caller, revoked)
+    void answer.prepare(plan, chat, revoked.signal).then(hold.release).then(unwatch)
   }
   return jsonResponse({}, {}, 202)
 }

@@ -108,6 +108,9 @@ test("it leaves another person's conversation in the only slot, and takes a seco
     await prepare(home.user, longChat('Mine'))
     await (slots === 1 ? sleep(A_MOMENT_MS) : hasRead('Mine ends.'))
     expect(cache.holds('Mine 0.')).toBe(slots === 2)
+    if (slots === 1) continue
+    await prepare(home.user, [...longChat('Mine'), ...longChat('More')])
+    await hasRead('More ends.')
   }
 })
 
@@ -135,13 +138,16 @@ test('with home offline it answers at once and sends nothing to the cloud, even 
 
 test('a prompt too slow for the budget stays home once it is prepared, and a long read is announced', async () => {
   const config = { budget: { firstToken: '500ms' } }
-  const { home, hasRead } = await homeWith({ cloud: true, config }, { msAToken: 1.5 })
+  const { home, hasRead } = await homeWith({ cloud: true, config }, { msAToken: 1.5, room: 200 })
   const atHome = { headers: { 'x-hearthgate-route': 'local', ...WITH_EVENTS.headers } }
   await streamed(home.user, '', asking(longChat('Timed', 800)), atHome)
   const reasonFor = async (name) => (await streamed(home.user, '', asking(longChat(name)))).report
   expect(await reasonFor('Cold')).toMatchObject({ route: 'cloud', reason: 'prefill' })
   await prepare(home.user, longChat('Warm'))
   await hasRead('Warm ends.')
+  // Another member's many conversations must not make the gateway forget it.
+  const other = await home.addUser('Ben')
+  for (let n = 0; n < 40; n++) await other.ask(crypto.randomUUID())
   expect(await reasonFor('Warm')).toMatchObject({ route: 'local' })
   const { statuses } = await streamed(home.user, '', asking(longChat('Shown')), atHome)
   expect(statuses.find(({ state }) => state === 'working').readingMs).toBeGreaterThan(2000)
@@ -158,6 +164,50 @@ test('a title is stopped three times, and then left to finish', async () => {
   }
   expect(await title).toBe('A title')
   expect(home.engine.seen('### Task:').map(({ cancelled }) => cancelled)).toEqual([true, true, true, false])
+})
+
+test('a whole background reply shows its progress, and may wait behind a chat for longer than a stall', async () => {
+  const { home } = await homeWith({ cloud: true, config: { budget: { stall: '700ms' } } })
+  const slowly = (answer) => answer.pace(Array(15).fill('.'), 100)
+  const title = (headers) => home.user.chat('### Task: name it', {}, { headers }).then((response) => response.json())
+  home.engine.on('### Task:', slowly).on('Hello', slowly)
+  const written = title({ 'x-hearthgate-budget': '1s' })
+  await waitFor('the title', () => home.engine.seen('### Task:').length)
+  await sleep(A_MOMENT_MS)
+  await home.user.ask('Hello')
+  expect([(await written).choices[0].message.content, home.cloud.requests]).toEqual(['.'.repeat(15), []])
+  home.engine.on('### Task:', (answer) => answer.text('Half').hang())
+  expect((await title({ 'x-hearthgate-route': 'local' })).error.code).toBe('stalled')
+})
+
+test('people take turns, a slice that hangs is given up, and a removed person is no longer read for', async () => {
+  const { home, cache, hasRead } = await homeWith(
+    { slots: 4, config: { budget: { stall: '1s' } } },
+    { msAToken: 2, room: 200 },
+  )
+  const [ben, eve] = [await home.addUser('Ben'), await home.addUser('Eve')]
+  home.engine.on('Stuck', (answer) => answer.hang())
+  await prepare(eve, longChat('Stuck'))
+  await prepare(ben, longChat('Endless', 20_000))
+  await prepare(home.user, longChat('Short', 400))
+  await waitFor('the short one', () => cache.holds('Short ends.'))
+  expect(cache.holds('Endless ends.')).toBe(false)
+  await home.admin.json('DELETE', `/admin/api/users/${ben.id}`)
+  await hasRead('Short ends.')
+  const { length } = home.engine.requests
+  await sleep(A_MOMENT_MS)
+  expect(home.engine.requests).toHaveLength(length)
+})
+
+test('what is stored of a draft is the same for any text of its length', async () => {
+  const { home, hasRead } = await homeWith()
+  const text = 'A secret. '.repeat(50)
+  await home.user.chat(text, {}, PREPARE)
+  await hasRead(text)
+  await home.gateway.restart('SIGTERM')
+  expect(await (await home.admin.get('/admin/api/backup')).text()).toContain(
+    String.raw`\"outline\":{\"tools\":0,\"lengths\":[500]}`,
+  )
 })
 
 test('a person may prepare 60 times a minute, which takes nothing from their questions', async () => {

@@ -148,6 +148,13 @@ describe('embeddings', () => {
     },
   )
 
+  test('slices stay short for as long as two people embed', async () => {
+    const { embed, slices } = embedder(0, true)
+    for (const person of ['a', 'b']) embed(texts(2000), person)
+    await vi.advanceTimersByTimeAsync(20_000)
+    expect(Math.max(...slices.map(({ length }) => length))).toBeLessThanOrEqual(10)
+  })
+
   test('where even the smallest slice is slow, slices grow until half their time is work', () => {
     const size = new SliceSize(48, 48)
     for (let n = 0; n < 12; n++) size.record(size.weight, 550 + 2 * size.weight)

@@ -258,8 +258,10 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await sees('A long time indeed.')
     await page.reload()
     await expect.poll(() => slices('A long time indeed.'), { timeout: 10_000 }).toBeGreaterThan(0)
-    await page.getByLabel('Message', { exact: true }).fill(`${'Dear Ann, how are you? '.repeat(40)}Yours`)
-    await expect.poll(() => slices('Yours'), { timeout: 10_000 }).toBe(1)
+    for (const name of ['Ann', 'Ben']) {
+      await page.getByLabel('Message', { exact: true }).fill(`${`Dear ${name}, how are you? `.repeat(40)}Bye ${name}`)
+      await expect.poll(() => slices(`Bye ${name}`), { timeout: 10_000 }).toBe(1)
+    }
   })
 
   test('an answer goes on while the phone is away', async () => {

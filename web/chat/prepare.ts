@@ -12,7 +12,7 @@ const SETTLE_MS = 250
 
 /** Has the model read the conversation when it is opened, when typing starts, and when a long text is added. */
 export function usePreparing(text: string, isReady: boolean): void {
-  const last = useRef({ what: '', length: 0, at: 0 })
+  const last = useRef({ what: '', text: '', at: 0 })
   const id = conversation.value?.id
   const name = model.value?.online ? model.value.name : undefined
   const what = [id, entries.value.length, name].join()
@@ -22,10 +22,10 @@ export function usePreparing(text: string, isReady: boolean): void {
     const before = last.current
     const isFresh = before.what === what && Date.now() - before.at < STALE_MS
     // An answer that has just been written is in the cache already.
-    if (isWriting.value) last.current = { what, length: 0, at: Date.now() }
-    if (!name || !isWanted || (isFresh && text.length - before.length < LONG_TEXT)) return
+    if (isWriting.value) last.current = { what, text: '', at: Date.now() }
+    if (!name || !isWanted || (isFresh && before.text.startsWith(text.slice(0, -LONG_TEXT)))) return
     const send = () => {
-      last.current = { what, length: text.length, at: Date.now() }
+      last.current = { what, text, at: Date.now() }
       const draft: Draft = { model: name, text }
       // If it fails, the answer is only slower.
       api('POST', `${CONVERSATIONS}${id ? `/${id}` : ''}/prepare`, draft).catch(() => {})

@@ -11,6 +11,7 @@ import type { Place } from '../../upstreams/home/host.ts'
 import { warmOn } from '../../upstreams/home/operations.ts'
 import { type HomePlan, isOnline, rank } from '../../upstreams/home/placement.ts'
 import { type GuardOptions, guard } from '../guard/index.ts'
+import type { IdleWork } from '../queue/idle-line.ts'
 import type { Queues } from '../queue/index.ts'
 import { reading } from './reading.ts'
 
@@ -20,6 +21,8 @@ const LIFE_MS = 10 * 60_000
 const MOST_A_PERSON = 8
 const MOST_A_MINUTE = 60
 const DROPPED = new Fault('cancelled')
+/** By other work of the same person's for the same model. */
+const REPLACED = new Fault('cancelled')
 
 export interface PreparePlan extends HomePlan {
   readonly caller: { identity: string; user: { id: string } }
@@ -29,13 +32,14 @@ export interface PreparePlan extends HomePlan {
 export interface Preparation extends GuardOptions {
   /** How long the host must have been idle. */
   quietMs?: number
+  signal?: AbortSignal
 }
 
 export class Preparer {
   readonly #queues: Queues
   readonly #asked = new WeakMap<object, MinuteWindow>()
   /** By identity, the oldest first. */
-  readonly #underWay = new Map<string, { owner: string; stop: AbortController }>()
+  readonly #underWay = new Map<string, { owner: string; model: string; stop: AbortController }>()
 
   constructor(queues: Queues) {
     this.#queues = queues
@@ -54,8 +58,9 @@ export class Preparer {
   }
 
   /** The real request has come, or a newer draft. */
-  drop(identity: string): void {
-    this.#underWay.get(identity)?.stop.abort(DROPPED)
+  drop(identity: string, forModel?: string): void {
+    const earlier = this.#underWay.get(identity)
+    earlier?.stop.abort(earlier.model === forModel ? REPLACED : DROPPED)
     this.#underWay.delete(identity)
   }
 
@@ -64,18 +69,19 @@ export class Preparer {
     const { user } = plan.caller
     // The gateway's own work has one place for each assistant.
     const identity = plan.caller.identity || `/${plan.conversation}`
-    this.drop(identity)
+    this.drop(identity, plan.homeModel)
     const [oldest, ...others] = [...this.#underWay].filter(([, { owner }]) => owner === user.id)
     if (oldest && others.length + 1 >= MOST_A_PERSON) this.drop(oldest[0])
     const stop = new AbortController()
-    this.#underWay.set(identity, { owner: user.id, stop })
+    this.#underWay.set(identity, { owner: user.id, model: plan.homeModel, stop })
     const timer = setTimeout(() => stop.abort(DROPPED), LIFE_MS)
+    if (preparation.signal) onAbort(preparation.signal, () => stop.abort(DROPPED))
     try {
       const [place] = rank(plan.places(), this.#queues, plan.conversation)
       // Work that nobody has asked for goes to no engine that may be a paid service.
       if (!place || (!plan.caller.identity && !place.profile.grammar)) return
       const chat = await chatOf()
-      const work = (signal: AbortSignal) => this.#read(plan, place, chat, preparation, signal)
+      const work: IdleWork<void> = (signal, atPause) => this.#read(plan, place, chat, preparation, signal, atPause)
       await this.#queues.of(place.host).idle.run(preparation.quietMs ?? 0, work, stop.signal)
     } catch (error) {
       const { code } = toFault(error)
@@ -93,15 +99,18 @@ export class Preparer {
     chat: Chat,
     preparation: Preparation,
     signal: AbortSignal,
+    atPause: () => void,
   ): Promise<void> {
     const person = plan.caller.identity
     const { loaded } = place.profile
     // Work that nobody has asked for loads no model.
-    if (!isOnline(place) || wouldEvict(place, person) || (!person && !loaded)) return
+    if (!isOnline(place) || wouldEvict(place, person, chat) || (!person && !loaded)) return
     if (!loaded) await this.#load(place, signal)
-    const onProgress = (share: number) =>
+    function onProgress(share: number) {
       place.host.asked.note(plan.conversation, readerAt(place, person), chat, Math.round(share * estimatePrompt(chat)))
-    const engine = reading(place, { key: plan.conversation, person, onProgress })
+      if (share < 1) atPause()
+    }
+    const engine = reading(place, { key: plan.conversation, person, stallMs: plan.budget.stall, onProgress })
     // A limit of one token marks a probe.
     const asked = chat.maxTokens === 1 ? { ...chat, maxTokens: 2 } : chat
     for await (const _ of (plan.guarded ? guard(engine, modelAt(plan, place), preparation) : engine)(asked, signal))
@@ -113,7 +122,10 @@ export class Preparer {
     const { queue } = this.#queues.of(place.host)
     const loading = new AbortController()
     const isWanted = () => [...queue.running, ...queue.waiting].some(({ model }) => model === place.profile.name)
-    const stopListening = onAbort(signal, () => signal.reason === DROPPED || isWanted() || loading.abort(signal.reason))
+    const stopListening = onAbort(
+      signal,
+      () => signal.reason === REPLACED || isWanted() || loading.abort(signal.reason),
+    )
     await warmOn(place.host.link, place.engine.id, place.profile.name, loading.signal).finally(stopListening)
     signal.throwIfAborted()
   }

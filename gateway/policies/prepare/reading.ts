@@ -1,3 +1,4 @@
+import { childOf } from '../../../shared/abort.ts'
 import type { Chat } from '../../../shared/chat.ts'
 import { type Backend, collect, statusBatch } from '../../../shared/events.ts'
 import { toFault } from '../../../shared/faults.ts'
@@ -5,6 +6,7 @@ import { estimatePrompt } from '../../../shared/tokens.ts'
 import { cachedTokens, readerAt } from '../../upstreams/home/cache.ts'
 import type { Place } from '../../upstreams/home/host.ts'
 import { chatOn } from '../../upstreams/home/operations.ts'
+import { StallWatch } from '../../upstreams/stall.ts'
 import { SliceSize } from '../queue/slice-size.ts'
 import { prefixOf } from './prefix.ts'
 
@@ -18,6 +20,8 @@ export interface Reading {
   /** Its name among the host's recent prompts. */
   key: string
   person: string
+  /** The longest that a slice may take. */
+  stallMs: number
   /** Is told what share of the prompt the engine has. */
   onProgress(share: number): void
 }
@@ -29,7 +33,17 @@ export interface Reading {
  */
 export const reading = (place: Place, task: Reading): Backend =>
   async function* (chat, signal) {
-    const ask = (part: Chat) => chatOn(place.host, place.engine.id, { ...part, model: place.profile.name }, signal)
+    async function* ask(part: Chat) {
+      const { controller, detach } = childOf(signal)
+      const stall = new StallWatch(task.stallMs, controller)
+      stall.listen()
+      try {
+        yield* chatOn(place.host, place.engine.id, { ...part, model: place.profile.name }, controller.signal)
+      } finally {
+        stall.end()
+        detach()
+      }
+    }
     // The guard's own probes want their answer.
     if (chat.maxTokens === 1) return yield* ask(chat)
     const total = estimatePrompt(chat)

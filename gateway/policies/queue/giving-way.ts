@@ -1,5 +1,13 @@
 import { childOf } from '../../../shared/abort.ts'
-import { append, type Backend, type ChatEvent, finishOf, isToken } from '../../../shared/events.ts'
+import {
+  append,
+  type Backend,
+  type ChatEvent,
+  finishOf,
+  isToken,
+  PROGRESS,
+  statusBatch,
+} from '../../../shared/events.ts'
 import { Fault } from '../../../shared/faults.ts'
 
 /** After so many fresh starts a job is left to finish. */
@@ -29,7 +37,7 @@ export const givingWay = (inSlot: (giveWay: () => void) => Backend, isStream: bo
           }
           for (const event of batch) append(held, event)
           if (isStream || finishOf(batch) || ++batches > MOST_HELD_BATCHES) mayStop = false
-          if (!mayStop) yield held.splice(0)
+          yield mayStop ? [PROGRESS] : held.splice(0)
         }
         return
       } catch (error) {
@@ -37,5 +45,6 @@ export const givingWay = (inSlot: (giveWay: () => void) => Backend, isStream: bo
       } finally {
         detach()
       }
+      yield statusBatch({ state: 'queued', place: 1 })
     }
   }

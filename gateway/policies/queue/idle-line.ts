@@ -4,7 +4,11 @@ import { timerDelay } from '../../../shared/timers.ts'
 
 const GAVE_WAY = new Fault('cancelled')
 
-export type IdleWork<T> = (signal: AbortSignal) => Promise<T>
+/** After so long, a job lets others of its rank have a turn. */
+const TURN_MS = 1000
+
+/** It calls `atPause` wherever it could stop without losing work. */
+export type IdleWork<T> = (signal: AbortSignal, atPause: () => void) => Promise<T>
 
 interface IdleJob {
   quietMs: number
@@ -32,8 +36,9 @@ export class IdleLine {
     const job: IdleJob = {
       quietMs,
       start: async (signal) => {
+        const turnEndsAt = Date.now() + TURN_MS
         try {
-          resolve(await work(AbortSignal.any([signal, withdrawn])))
+          resolve(await work(AbortSignal.any([signal, withdrawn]), () => Date.now() > turnEndsAt && this.#endTurn(job)))
         } catch (error) {
           if (signal.aborted) return
           reject(error)
@@ -48,6 +53,13 @@ export class IdleLine {
     })
     this.#advance()
     return promise.finally(stopListening)
+  }
+
+  #endTurn(job: IdleJob): void {
+    const isAwaited = [...this.#jobs].some((other) => other !== job && other.quietMs <= job.quietMs)
+    if (!isAwaited || !this.#jobs.delete(job)) return
+    this.#jobs.add(job)
+    this.#running?.abort(GAVE_WAY)
   }
 
   readonly #advance = () => {

@@ -63,7 +63,7 @@ export class Slicer {
   /** Resolves when the job has all its vectors. */
   async run(job: EmbedJob, signal: AbortSignal): Promise<void> {
     this.#line.add(job)
-    if (this.jobs.some(({ person }) => person !== job.person)) this.#endQuiet()
+    if (this.#hasOthersThan(job)) this.#endQuiet()
     const { promise, resolve, reject } = Promise.withResolvers<void>()
     job.restart()
     this.#jobs.set(job, (fault) => (fault ? reject(fault) : resolve()))
@@ -77,6 +77,10 @@ export class Slicer {
   reset(fault: Fault): void {
     for (const job of this.jobs) this.#settle(job, fault)
     this.#gateOpen = undefined
+  }
+
+  #hasOthersThan({ person }: EmbedJob): boolean {
+    return this.#jobs.keys().some((each) => each.person !== person)
   }
 
   #endQuiet(): void {
@@ -103,8 +107,8 @@ export class Slicer {
       if (!lead) break
       const size = this.#sizes.get(lead.request.model) ?? new SliceSize()
       this.#sizes.set(lead.request.model, size)
-      const isLong =
-        !this.#busy && Date.now() - this.#quietSince > QUIET_MS && this.#runner.canStop?.(lead.request.model)
+      const isQuiet = !this.#busy && Date.now() - this.#quietSince > QUIET_MS
+      const isLong = isQuiet && this.#runner.canStop?.(lead.request.model) && !this.#hasOthersThan(lead)
       const slice = { ...this.#cut(lead, size.weight * (isLong ? LONG_SLICE : 1)), isLong }
       this.#slices.add(slice)
       this.#setGate()

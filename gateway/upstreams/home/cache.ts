@@ -34,14 +34,16 @@ export function learnFromUsage(place: Place, prompt: Prompt, { cached = 0 }: Usa
  * Whether reading a prompt here could cost somebody else, who is in mid-conversation, their model or their cache.
  * The gateway's own work yields to every person's prompt, however old.
  */
-export function wouldEvict(place: Place, person: string): boolean {
+export function wouldEvict(place: Place, person: string, prompt: Prompt): boolean {
   const { host, engine, profile } = place
   const isOthers = (each: Reader & { at: number }) =>
     each.person && each.person !== person && (!person || Date.now() - each.at < CONVERSATION_MS)
   if (!profile.loaded) return host.sent.all.some((each) => isOthers(each) && each.model !== profile.name)
   if (profile.savesCaches) return false
-  // The engine takes a free slot, or else the one that has been unused longest.
+  // The engine takes the slot that has the prompt's start, or a free one, or else the one that has been unused longest.
   const inSlots = host.sent.latest(engine.id, engine.slots)
+  const hasSlot = inSlots.some((each) => each.person === person)
+  if (hasSlot && host.asked.continued(prompt, readerAt(place, person), engine.slots)) return false
   const [oldest] = inSlots
   return (
     inSlots.length === engine.slots &&

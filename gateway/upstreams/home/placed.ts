@@ -68,6 +68,8 @@ class HomeCandidate implements Candidate {
       try {
         for await (const batch of this.#backendAt(place)(chat, controller.signal)) {
           stall.heard()
+          // Background work that gave way starts from nothing, and is silent while it waits.
+          produced &&= !batch.some(isQueued)
           if (!produced && batch.some(isToken)) {
             produced = true
             place.host.asked.note(this.#plan.conversation, readerAt(place, this.#plan.caller.identity), chat)
@@ -108,6 +110,8 @@ class HomeCandidate implements Candidate {
 }
 
 const isAwake = ({ host }: Place) => host.online && !host.link.asleep
+
+const isQueued = (event: ChatEvent) => event.type === 'status' && event.status.state === 'queued'
 
 const isAtEngine = (event: ChatEvent) =>
   event.type === 'status' && (event.status.state === 'working' || event.status.state === 'loading')

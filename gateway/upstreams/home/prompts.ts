@@ -2,7 +2,7 @@ import { type Message, type Prompt, textOf } from '../../../shared/chat.ts'
 import { estimateMessage, estimatePrompt, estimateText, toolsJson } from '../../../shared/tokens.ts'
 import type { KeptPrompt } from '../../state/store/tables/hosts.ts'
 
-const MOST_KEPT = 16
+const MOST_KEPT = 32
 /** A message is known by its start and its length. That is cheap, and a wrong guess costs only time. */
 const MARKED_CHARACTERS = 24
 
@@ -19,9 +19,9 @@ function markOf({ role }: Message, text: string): number {
   return mark
 }
 
-const outlines = new WeakMap<Message[], Omit<Outline, 'tools'>>()
+const outlines = new WeakMap<Message[], Omit<Required<Outline>, 'tools'>>()
 
-function outlineOf({ messages, tools }: Prompt): Outline {
+function outlineOf({ messages, tools }: Prompt): Required<Outline> {
   let outline = outlines.get(messages)
   if (!outline) {
     const texts = messages.map(textOf)
@@ -38,12 +38,15 @@ function outlineOf({ messages, tools }: Prompt): Outline {
 function sharedTokens(prompt: Prompt, { outline, tokens }: KeptPrompt): number {
   const own = outlineOf(prompt)
   if (own.tools !== outline.tools) return 0
-  const hasSameStart = prompt.messages[0]?.role !== 'system' || own.marks[0] === outline.marks[0]
+  const { marks, lengths } = outline
+  const beginsAlike = (index: number) =>
+    marks ? own.marks[index] === marks[index] : own.lengths[index] === lengths[index]
+  const hasSameStart = prompt.messages[0]?.role !== 'system' || beginsAlike(0)
   let shared = prompt.tools && hasSameStart ? estimateText(toolsJson(prompt.tools)) : 0
   for (const [index, message] of prompt.messages.entries()) {
-    if (outline.isCut && index === outline.marks.length) return Math.min(tokens, estimatePrompt(prompt))
-    if (own.marks[index] !== outline.marks[index]) break
-    const [length = 0, keptLength = 0] = [own.lengths[index], outline.lengths[index]]
+    if (!marks && index === STORED_MESSAGES) return Math.min(tokens, estimatePrompt(prompt))
+    if (!beginsAlike(index)) break
+    const [length = 0, keptLength = 0] = [own.lengths[index], lengths[index]]
     shared += estimateMessage(message) * Math.min(1, (keptLength + 1) / (length + 1))
     if (length !== keptLength) break
   }
@@ -59,14 +62,12 @@ export class RecentPrompts {
     return [...this.#kept.values()]
   }
 
-  /** A Durable Object forgets after ten idle seconds, which is less than a pause in a conversation. */
+  /**
+   * A Durable Object forgets after ten idle seconds, which is less than a pause in a conversation. Marks are left out,
+   * since a short message could be guessed from its mark.
+   */
   get stored(): KeptPrompt[] {
-    const cut = ({ tools, marks, lengths, isCut }: Outline) => ({
-      tools,
-      marks: marks.slice(0, STORED_MESSAGES),
-      lengths: lengths.slice(0, STORED_MESSAGES),
-      isCut: isCut || marks.length > STORED_MESSAGES,
-    })
+    const cut = ({ tools, lengths }: Outline) => ({ tools, lengths: lengths.slice(0, STORED_MESSAGES) })
     return this.all.map((each) => ({ ...each, outline: cut(each.outline) }))
   }
 
@@ -84,9 +85,26 @@ export class RecentPrompts {
   }
 
   note(conversation: string, reader: Reader, prompt: Prompt, tokens = estimatePrompt(prompt)): void {
-    this.#kept.delete(conversation)
+    if (!this.#kept.delete(conversation)) this.#dropContinued(reader, prompt)
     this.#kept.set(conversation, { ...reader, outline: outlineOf(prompt), tokens, at: Date.now() })
-    if (this.#kept.size > MOST_KEPT) this.#kept.delete(this.#kept.keys().next().value as string)
+    if (this.#kept.size <= MOST_KEPT) return
+    // The person who has most loses one, so that nobody's conversation is forgotten for another's many.
+    const [most = []] = [...Map.groupBy(this.#kept, ([, { person }]) => person.split('/')[0]).values()].sort(
+      (a, b) => b.length - a.length,
+    )
+    this.#kept.delete(most[0]?.[0] ?? '')
+  }
+
+  /** The person's own prompt among the newest that this one goes on from, and whose slot it will therefore get. */
+  continued(prompt: Prompt, { engine, model, person }: Reader, room?: number): KeptPrompt | undefined {
+    const isOwn = (each: KeptPrompt) => each.person === person && each.model === model
+    return this.latest(engine, room).findLast((each) => isOwn(each) && sharedTokens(prompt, each) > each.tokens / 2)
+  }
+
+  /** A first message that grows as it is typed changes its conversation's name. */
+  #dropContinued(reader: Reader, prompt: Prompt): void {
+    const earlier = this.continued(prompt, reader)
+    for (const [conversation, each] of this.#kept) if (each === earlier) this.#kept.delete(conversation)
   }
 
   /** The newest on one engine, as many as it has room for. */

@@ -9,8 +9,8 @@ export interface KeptPrompt {
   model: string
   /** Empty for the gateway's own work. */
   person: string
-  /** The size of its tools, and a mark and a length for each message, or for the first few if it `isCut`. */
-  outline: { tools: number; marks: number[]; lengths: number[]; isCut?: boolean }
+  /** The size of its tools, and each message's length and mark. A stored one has only the first few lengths. */
+  outline: { tools: number; lengths: number[]; marks?: number[] }
   /** How much of it was read. */
   tokens: number
   at: number
