@@ -250,7 +250,8 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   })
 
   test('the model reads a chat when it is opened, and a long draft before it is sent', async () => {
-    const { page, say, sees } = await member('Returner')
+    const { page, say, sees, allowPreparing } = await member('Returner')
+    await allowPreparing()
     const { engine } = home()
     const slices = (text) => engine.seen(text).filter(({ body }) => body.max_tokens === 1).length
     engine.on('Long ago', 'A long time indeed. '.repeat(50))

@@ -13,6 +13,9 @@ export function visitorsOf(home) {
     const errors = []
     page.on('pageerror', (error) => errors.push(error.message)).on('dialog', (dialog) => dialog.accept())
     onTestFinished(() => context.close().then(() => expect(errors).toEqual([])))
+    // A prompt that is read ahead would use up the replies that a test has scripted for the real request.
+    await page.route('**/prepare', (route) => route.fulfill({ json: {} }))
+    const allowPreparing = () => page.unroute('**/prepare')
     await page.goto(link)
     const press = (name) => page.getByRole('button', { name, exact: true }).click()
     await press('Start chatting')
@@ -34,7 +37,7 @@ export function visitorsOf(home) {
           (await fetch(path, { method, body, headers: { 'x-hearthgate-app': '1' } })).status,
         [method, path, JSON.stringify(body)],
       )
-    return { page, press, sees, say, choose, status }
+    return { page, press, sees, say, choose, status, allowPreparing }
   }
   const member = async (name, fields = {}, device = {}) => {
     const user = await home().addUser(name, fields)
