@@ -3,6 +3,7 @@ import { cpus } from 'node:os'
 import { footprint } from './footprint.ts'
 import { guardCost } from './guard.ts'
 import { interfaces, worker } from './interfaces.ts'
+import { library } from './library.ts'
 import { dashboard, webChat } from './pages.ts'
 import { peers } from './peers.ts'
 import { preparing, returningToLlama, returningToOllama } from './returning.ts'
@@ -18,6 +19,7 @@ const USUAL = {
   worker,
   dashboard,
   web: webChat,
+  library,
   footprint,
 }
 const ALL = { ...USUAL, ollama: realFlood, 'returning-ollama': returningToOllama, 'returning-llama': returningToLlama }

@@ -46,7 +46,7 @@ export function answering(
   })
 
   function chat(plan: Plan): Backend {
-    if (plan.kind === 'chat') preparer.drop(plan.caller.identity)
+    if (plan.kind === 'chat') preparer.drop(plan.caller.identity, plan.homeModel)
     const record = newRecord(plan)
     const pause = new ToolPause()
     const guarded = (backend: Backend, model: GuardTarget) =>
@@ -74,10 +74,10 @@ export function answering(
   }
 
   /** The same chat up to the guard, for home alone. It never rejects. */
-  function prepare(plan: Plan, asked: Chat): Promise<void> {
-    const chatOf = async (signal: AbortSignal) =>
-      assistants.firstChat(plan, await attachments.withText(plan.caller.user.id, withoutClosingLines(asked), signal))
-    return preparer.prepare(plan, chatOf, guardOptions(plan))
+  function prepare(plan: Plan, asked: Chat, signal: AbortSignal): Promise<void> {
+    const chatOf = async (stop: AbortSignal) =>
+      assistants.firstChat(plan, await attachments.withText(plan.caller.user.id, withoutClosingLines(asked), stop))
+    return preparer.prepare(plan, chatOf, { ...guardOptions(plan), signal })
   }
 
   /** Has an assistant's prompt and tools read while its host is idle. */

@@ -55,7 +55,7 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
     for (const way of ways) {
       const { hearthgate, ...reply } = await way()
       const prompt = lastPrompt(home())
-      expect(prompt).toMatch(/\[manual\.pdf, page 40\][^[]*7314/)
+      expect(prompt).toMatch(/\[manual\.pdf, page 40\b[^[]*7314/)
       expect(prompt.length).toBeLessThan(8000)
       expect(hearthgate.partlySeen).toEqual(['manual.pdf'])
       for (const { text } of hearthgate.sources) expect(prompt).toContain(text)

@@ -38,7 +38,7 @@ test('words are found with no embedder, in any script and deep inside a file', a
   }
   for (const [query, path] of Object.entries(wanted)) expect((await found(query))[0]).toBe(path)
   expect((await search('reset code for the frost guard'))[0]).toMatchObject({ path: 'Manual.PDF', page: 40 })
-  expect(await found('"zzz* NEAR( ^ -')).toEqual([])
+  expect(await found('"zzz* qq:( ^ -')).toEqual([])
 })
 
 test('it follows changes, and leaves out hidden files and links', async () => {

@@ -250,7 +250,8 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   })
 
   test('the model reads a chat when it is opened, and a long draft before it is sent', async () => {
-    const { page, say, sees } = await member('Returner')
+    const { page, say, sees, allowPreparing } = await member('Returner')
+    await allowPreparing()
     const { engine } = home()
     const slices = (text) => engine.seen(text).filter(({ body }) => body.max_tokens === 1).length
     engine.on('Long ago', 'A long time indeed. '.repeat(50))
@@ -258,8 +259,10 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await sees('A long time indeed.')
     await page.reload()
     await expect.poll(() => slices('A long time indeed.'), { timeout: 10_000 }).toBeGreaterThan(0)
-    await page.getByLabel('Message', { exact: true }).fill(`${'Dear Ann, how are you? '.repeat(40)}Yours`)
-    await expect.poll(() => slices('Yours'), { timeout: 10_000 }).toBe(1)
+    for (const name of ['Ann', 'Ben']) {
+      await page.getByLabel('Message', { exact: true }).fill(`${`Dear ${name}, how are you? `.repeat(40)}Bye ${name}`)
+      await expect.poll(() => slices(`Bye ${name}`), { timeout: 10_000 }).toBe(1)
+    }
   })
 
   test('an answer goes on while the phone is away', async () => {

@@ -9,7 +9,8 @@ const home = useHome({ daemon: { models: { [MODEL]: { context: 4096 } } } })
 const { member } = visitorsOf(home)
 
 test('a document is picked, dropped or pasted, and its sources open', { timeout: 90_000 }, async () => {
-  const { page, say, sees, press } = await member('Reader', {}, PHONE)
+  const { page, say, sees, press, allowPreparing } = await member('Reader', {}, PHONE)
+  await allowPreparing()
   const pick = (name) =>
     page.locator('input[type=file]').setInputFiles({ name, mimeType: 'application/pdf', buffer: sample(name) })
   await pick('scan.pdf')
