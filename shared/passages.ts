@@ -2,7 +2,7 @@
 import type { Section } from './documents.ts'
 
 /** Three fit a tool's usual result, and one fits the smallest embedding models. */
-export const PASSAGE_CHARACTERS = 850
+export const PASSAGE_CHARACTERS = 950
 const LONGEST_HEADER = 250
 const LONGEST_HEADING = 120
 

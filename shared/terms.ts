@@ -7,16 +7,21 @@ const LETTER = '[\\p{L}\\p{N}\\p{M}]'
 const RUNS = new RegExp(`([${LETTER}&&${UNSPACED}]+)|[${LETTER}--${UNSPACED}]+`, 'gv')
 const HAN = /\p{sc=Han}/u
 const HANGUL = /\p{sc=Hangul}/u
-const MOST_SOUGHT = 64
+const STEM = /^\p{L}{5}(?=.)/u
+const MOST_SOUGHT = 96
 
 export const folded = (text: string) => text.normalize('NFKC').toLowerCase()
+
+/** The start of a long word also finds its other forms, in any language that changes endings. */
+const stemOf = (word: string) => STEM.exec(word) ?? []
 
 /** Words, and for unspaced scripts each pair of neighbours, which needs no dictionary. Some characters are words alone. */
 export function termsOf(text: string): string[] {
   const terms: string[] = []
   for (const [word, unspaced] of folded(text).matchAll(RUNS)) {
     const characters = unspaced ? [...unspaced] : []
-    if (characters.length < 2) terms.push(word)
+    if (!unspaced) terms.push(word, ...stemOf(word))
+    else if (characters.length < 2) terms.push(word)
     else
       for (const [index, character] of characters.entries()) {
         if (HAN.test(character) || (!index && HANGUL.test(character))) terms.push(character)
