@@ -7,6 +7,8 @@ import type { Embedded, Vectors } from './vectors.ts'
 const CANDIDATES = 40
 /** Scoring takes time for each match, so in a large library the commonest words are left out. They say least. */
 const MOST_MATCHES = 20_000
+/** A match that covers so much of a query is trusted in full. */
+const TRUSTED_SHARE = 0.3
 
 /** `number` counts a file's passages from 1. */
 export type NumberedPassage = FoundPassage & { number: number }
@@ -27,22 +29,33 @@ const best = (scores: Scores, count: number) =>
     .slice(0, count)
     .map(([id]) => id)
 
-function keywordScores(store: Store, query: string): Scores {
+interface ByWords {
+  scores: Scores
+  /** From 0 to 1: how far the best match covers the query. */
+  trust: number
+}
+
+function byWordsOf(store: Store, query: string): ByWords {
   const counting = 'SELECT count(*) FROM (SELECT 1 FROM terms WHERE terms MATCH ? LIMIT ?)'
   const counted = soughtTerms(query)
     .map((term) => `"${term}"`)
     .map((phrase) => ({ phrase, matches: store.value(counting, phrase, MOST_MATCHES) ?? 0 }))
-    .filter(({ matches }) => matches)
     .sort((a, b) => a.matches - b.matches)
-  let matches = 0
-  const phrases = counted.flatMap((each) => {
-    matches += each.matches
-    return matches <= MOST_MATCHES ? each.phrase : []
+  let total = 0
+  const sought = counted.filter(({ matches }) => {
+    total += matches
+    return total <= MOST_MATCHES
   })
-  if (!phrases.length) return new Map()
   const scoring = 'SELECT rowid AS id, -bm25(terms) AS score FROM terms WHERE terms MATCH ? ORDER BY score DESC LIMIT ?'
-  const rows = store.all<{ id: number; score: number }>(scoring, phrases.join(' OR '), 5 * CANDIDATES)
-  return new Map(rows.map(({ id, score }) => [id, score]))
+  const anyPhrase = sought.map(({ phrase }) => phrase).join(' OR ')
+  const rows = anyPhrase ? store.all<{ id: number; score: number }>(scoring, anyPhrase, 5 * CANDIDATES) : []
+  // A passage that had each term once would score about this.
+  const passages = store.value('SELECT count(*) FROM passages') ?? 0
+  const whole = sought.reduce((sum, { matches }) => sum + Math.max(0, Math.log((passages - matches + 0.5) / (matches + 0.5))), 0)
+  return {
+    scores: new Map(rows.map(({ id, score }) => [id, score])),
+    trust: Math.min(1, (rows[0]?.score ?? 0) / (TRUSTED_SHARE * whole) || 0),
+  }
 }
 
 /** How far each stands out from the others. One that has no score gets `lacking`, or else counts as average. */
@@ -54,16 +67,19 @@ function standardised(scores: Scores, ids: number[], lacking?: number): number[]
   return all.map((score = mean) => (score - mean) / spread || 0)
 }
 
-/** Ranks alone would give a model that doesn't know the language as much say as words that match exactly. */
-function joined(byWords: Scores, byMeaning: Scores): Scores {
+/**
+ * Ranks alone would give a model that doesn't know the language as much say as words that match exactly. And words count
+ * only as far as they are trusted, since one that matches by chance stands out too.
+ */
+function joined({ scores: byWords, trust }: ByWords, byMeaning: Scores): Scores {
   const ids = [...new Set([...best(byWords, CANDIDATES), ...best(byMeaning, CANDIDATES)])]
   const [words, meaning] = [standardised(byWords, ids, 0), standardised(byMeaning, ids)]
-  return new Map(ids.map((id, index) => [id, (words[index] as number) + (meaning[index] as number)]))
+  return new Map(ids.map((id, index) => [id, trust * (words[index] as number) + (meaning[index] as number)]))
 }
 
 export function search(store: Store, vectors: Vectors, query: string, limit: number, embedded?: Embedded) {
-  const byWords = keywordScores(store, query)
-  const scores = embedded ? joined(byWords, vectors.scores(embedded, best(byWords, CANDIDATES))) : byWords
+  const byWords = byWordsOf(store, query)
+  const scores = embedded ? joined(byWords, vectors.scores(embedded, best(byWords.scores, CANDIDATES))) : byWords.scores
   return best(scores, limit).flatMap((id) =>
     store.all<PassageRow>(`${PASSAGES} WHERE passages.id = ?`, id).map(passageOf),
   )
