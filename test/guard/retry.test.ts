@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { SAMPLE_ANSWER } from '../../gateway/policies/fit/prompted.ts'
 import { Fault } from '../../shared/faults.ts'
 import { tool } from '../support/tools.ts'
 import { guarded, native } from './harness.ts'
@@ -140,4 +141,12 @@ describe("the API's promises", () => {
     ])
     expect(reply.text).toBe('{"ok": true}')
   })
+})
+
+test('a model that copies our sample answer is asked again without it, and a real answer that begins alike is kept', async () => {
+  const abilities = { tools: false, grammar: true }
+  const copied = await guarded([[...`{"answer": "${SAMPLE_ANSWER}"}`], 'It is 7314.'], { abilities })
+  expect([copied.text, copied.requests[1].format]).toEqual(['It is 7314.', undefined])
+  expect(JSON.stringify(copied.requests[1].messages)).not.toContain(SAMPLE_ANSWER)
+  expect((await guarded([[...'{"answer": "your"}']], { abilities })).text).toBe('your')
 })

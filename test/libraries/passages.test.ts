@@ -43,7 +43,18 @@ test('each passage of a long table has its first row, and no row is cut', () => 
 })
 
 test('terms are words, or pairs in scripts without spaces, and a long query keeps both its ends', () => {
-  expect(termsOf('Ｗｉ-Fi密码, Klempners 집은 हिन्दी')).toEqual(['wi', 'fi', '密', '码', '密码', 'klempners', 'klemp', '집', '집은', 'हिन्दी'])
+  expect(termsOf('Ｗｉ-Fi密码, Klempners 집은 हिन्दी')).toEqual([
+    'wi',
+    'fi',
+    '密',
+    '码',
+    '密码',
+    'klempners',
+    'klemp',
+    '집',
+    '집은',
+    'हिन्दी',
+  ])
   const sought = soughtTerms(Array.from({ length: 5000 }, (_, n) => `w${n}`).join(' '))
   expect([sought.length, sought[0], sought.at(-1)]).toEqual([96, 'w0', 'w4999'])
 })

@@ -51,7 +51,10 @@ function byWordsOf(store: Store, query: string): ByWords {
   const rows = anyPhrase ? store.all<{ id: number; score: number }>(scoring, anyPhrase, 5 * CANDIDATES) : []
   // A passage that had each term once would score about this.
   const passages = store.value('SELECT count(*) FROM passages') ?? 0
-  const whole = sought.reduce((sum, { matches }) => sum + Math.max(0, Math.log((passages - matches + 0.5) / (matches + 0.5))), 0)
+  const whole = sought.reduce(
+    (sum, { matches }) => sum + Math.max(0, Math.log((passages - matches + 0.5) / (matches + 0.5))),
+    0,
+  )
   return {
     scores: new Map(rows.map(({ id, score }) => [id, score])),
     trust: Math.min(1, (rows[0]?.score ?? 0) / (TRUSTED_SHARE * whole) || 0),

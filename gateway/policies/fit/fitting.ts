@@ -30,6 +30,8 @@ export interface Correction {
   /** What the next reply is to be. Calls may still be declined, unless `tool_choice` forbids it. */
   wants: 'calls' | 'text' | 'format' | 'anything'
   ask: string
+  /** It is asked without our guide to the tools, which it could not follow. */
+  isUnguided?: boolean
   /** What it wrote, to be shown back to it. */
   said?: string
   calls?: ToolCall['function'][]
@@ -163,7 +165,7 @@ export class Fitting {
     const callable = correction?.wants === 'text' || correction?.wants === 'format' ? [] : this.#callable
     // A grammar can forbid calls by itself, so there the prompt stays as it was in the rounds that allowed them.
     const described = callable.length || !canConstrain || format ? callable : (tools ?? []).map((tool) => tool.function)
-    const guided = this.prompted && described.length > 0
+    const guided = this.prompted && described.length > 0 && !correction?.isUnguided
     const insists = correction?.wants === 'calls'
     const enveloped = canConstrain && ((insists && callable.length > 0) || (guided && !format))
     const style: CallStyle = guided && canConstrain && !format ? 'envelope' : 'tags'

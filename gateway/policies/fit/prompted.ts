@@ -5,6 +5,7 @@ import { inlined, schemaOf } from './schemas.ts'
 /** How the model is told to write calls: in tags, or as the object that a grammar holds it to. */
 export type CallStyle = 'tags' | 'envelope'
 
+export const SAMPLE_ANSWER = 'your reply, in the language of the user'
 const HOW_TO_CALL: Record<CallStyle, string> = {
   tags: 'To use a tool, reply with this, once for each call:\n<tool_call>{"name": "TOOL", "arguments": {...}}</tool_call>',
   envelope: [
@@ -15,7 +16,7 @@ const HOW_TO_CALL: Record<CallStyle, string> = {
 }
 const HOW_TO_DECLINE: Record<CallStyle, string> = {
   tags: 'If no tool is needed, or you have its result, answer the user in plain words.',
-  envelope: 'If no tool is needed, or you have its result: {"answer": "your reply, in the language of the user"}',
+  envelope: `If no tool is needed, or you have its result: {"answer": "${SAMPLE_ANSWER}"}`,
 }
 
 export const howToReply = (style: CallStyle, mayDecline: boolean) =>

@@ -58,6 +58,8 @@ export const EMPTY_REPLY: Complaint = {
   failure: { code: 'invalid_output', message: 'The model kept giving an empty reply.' },
 }
 
+export const EMPTY_ANSWER: Complaint = { ...EMPTY_REPLY, wants: 'text', isUnguided: true }
+
 export const scatteredCalls = (said: string): Complaint => ({
   wants: 'calls',
   code: 'scattered_calls',

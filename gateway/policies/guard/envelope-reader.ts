@@ -1,5 +1,6 @@
 // Reads a reply that was written under the grammar of `fit/envelope.ts`.
 import { tryParse } from '../../../shared/json.ts'
+import { SAMPLE_ANSWER } from '../fit/prompted.ts'
 import { Cursor } from './text/cursor.ts'
 import type { WrittenCall } from './text/forms/form.ts'
 import { jsonForm } from './text/forms/json.ts'
@@ -18,6 +19,8 @@ const STRING_PART = /^(?:[^"\\]+|\\u[dD][89abAB]\w\w\\u\w{4}|\\u(?![dD][89abAB])
 export function callsInEnvelope(text: string, tools: Toolbox): WrittenCall[] | string | undefined {
   if (ANSWER_START.test(text)) {
     const { answer } = Object(tryParse(text))
+    // A model that copies our example has said nothing.
+    if (answer === SAMPLE_ANSWER) return ''
     return typeof answer === 'string' ? (callsInAnswer(answer, tools) ?? answer) : []
   }
   const start = CALLS_START.exec(text)?.[0]
@@ -55,6 +58,9 @@ export class EnvelopeReader {
     if (this.#state === 'opening') {
       const start = ANSWER_START.exec(this.#held.slice(0, LONGEST_START))?.[0]
       const first = start && this.#held[start.length]
+      const mayBeSample =
+        first && `${SAMPLE_ANSWER}"`.startsWith(this.#held.slice(start.length).slice(0, SAMPLE_ANSWER.length + 1))
+      if (mayBeSample) return ''
       if (first && first !== '{') {
         this.#state = 'answer'
         this.#held = this.#held.slice(start.length)

@@ -105,7 +105,8 @@ export class Judge {
     const hidden = mayCall && this.#abilities.wholeCalls && (finish?.usage.completion ?? 0) > mostTokensIn(received)
     if (hidden) return complaints.lostCall(prose, isEmpty)
     const mayBeEmpty = finish?.reason === 'length' || params.stop || messages.at(-1)?.role === 'assistant'
-    return isEmpty && !mayBeEmpty ? complaints.EMPTY_REPLY : undefined
+    if (!isEmpty || mayBeEmpty) return undefined
+    return options.enveloped ? complaints.EMPTY_ANSWER : complaints.EMPTY_REPLY
   }
 
   #onCalls(draft: Draft): Verdict {
