@@ -5,8 +5,8 @@ const UNSPACED = '[\\p{sc=Han}\\u3001-\\u30ff\\uff01-\\uff9f]'
 const STRAY_SPACE = new RegExp(`(?<=${UNSPACED}) (?=${UNSPACED})`, 'gu')
 const UNSPACED_PAIR = new RegExp(`^${UNSPACED}{2}$`, 'u')
 
-/** Kangxi radicals, ligatures and the punctuation of vertical text, which Unicode can turn into ordinary characters. */
-const COMPATIBLE = /[\u2e9f\u2ef3\u2f00-\u2fd5\ufb00-\ufb06\ufe10-\ufe19\ufe30-\ufe48]/g
+/** Kangxi radicals, ligatures, and the shapes of Arabic letters and of vertical punctuation. */
+const COMPATIBLE = /[\u2e9f\u2ef3\u2f00-\u2fd5\ufb00-\ufdff\ufe10-\ufe19\ufe30-\ufe48\ufe70-\ufefc]/g
 /** Radicals that share a glyph with a character, and that Unicode's normal forms leave alone. Each is before its own. */
 const RADICALS = new Map(
   `⺎兀 ⺏尣 ⺐尢 ⺒巳 ⺓幺 ⺛旡 ⺝月 ⺞歺 ⺠民 ⺩王 ⺫罒 ⺯糹 ⻁虎 ⻄西 ⻅见 ⻆角 ⻉贝 ⻋车 ⻐钅 ⻑長 ⻒镸 ⻓长 ⻔门 ⻗雨 ⻘青 ⻙韦 ⻚页 ⻛风

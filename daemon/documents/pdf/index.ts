@@ -4,14 +4,9 @@ import { MAX_TEXT_CHARACTERS } from '../../../shared/documents.ts'
 import { characterMapsPath } from '../paths.ts'
 import { textTooLong, unreadable } from '../refusals.ts'
 import { SectionWriter } from '../sections.ts'
+import { checkIntact } from './damage.ts'
 import { Layout } from './layout.ts'
 import { LARGE_PICTURE_PIXELS, type Page, readPage, STAMP_CHARACTERS } from './page.ts'
-
-/** pdf.js would read what is left of a file that was cut short, and not say so. */
-function isCutShort(bytes: Buffer) {
-  const end = bytes.lastIndexOf('%%EOF')
-  return end < 0 || bytes.includes(' obj', end)
-}
 
 async function pagesOf(bytes: Buffer): Promise<Page[]> {
   const pdf = await getDocumentProxy(new Uint8Array(bytes), {
@@ -54,7 +49,7 @@ function problemOf(pages: Page[]) {
 }
 
 export async function read(bytes: Buffer) {
-  if (isCutShort(bytes)) throw unreadable('damaged')
+  checkIntact(bytes)
   const pages = await pagesOf(bytes)
   const problem = problemOf(pages)
   if (problem) throw unreadable(problem)

@@ -29,13 +29,16 @@ function tableOf(lines: Line[]): Block {
   return { kind: 'table', rows }
 }
 
-/** Japanese wraps in the middle of words, and vertical text may be drawn a character at a time. Neither is a break. */
+/** Vertical text is often drawn a character or two at a time, each on a line of its own. */
+const isVertical = (before: Line, next: Line) =>
+  before.size === next.size && before.text.length <= 2 && next.text.length <= 2 && needsNoSpace(before.text, next.text)
+
+/** Japanese wraps in the middle of words, so a line that reaches the margin runs on into the next. */
 function joined(lines: Line[]) {
   const margin = lines.reduce((most, { end }) => Math.max(most, end), -Infinity)
   const isFull = ({ start, end, size }: Line) => end > margin - 2 * size && end - start > MIN_WRAPPED_LENGTH * size
   const continues = (before: Line, next: Line) =>
-    (before.text.length === 1 && next.text.length === 1 && !/\d\d/.test(before.text + next.text)) ||
-    (isFull(before) && needsNoSpace(before.text, next.text))
+    isVertical(before, next) || (isFull(before) && needsNoSpace(before.text, next.text))
   return groups(lines, continues)
     .map((group) => group.map(({ text }) => text).join(''))
     .join('\n')
@@ -54,8 +57,9 @@ export class Layout {
     const bodySize = commonestSize(prose)
     const larger = prose.map(({ size }) => size).filter((size) => size >= bodySize * HEADING_SCALE)
     this.#headingSizes = [...new Set(larger)].sort((a, b) => b - a)
+    const isBody = ({ size, text }: Line) => size === bodySize && text.length > 1
     const advances = lines
-      .map((line, index) => (line.size === bodySize ? advance(lines[index - 1] ?? line, line) : 0))
+      .map((line, index) => (isBody(line) ? advance(lines[index - 1] ?? line, line) : 0))
       .filter((each) => each > 0.9)
       .sort((a, b) => a - b)
     this.#leading = Math.min(advances[Math.floor(advances.length / 10)] ?? 1.2, 2.4)
@@ -72,7 +76,8 @@ export class Layout {
 
   #prose(lines: Line[]): Block[] {
     const together = (a: Line, b: Line) =>
-      a.size === b.size && advance(a, b) > 0 && advance(a, b) < Math.max(this.#leading, 1.2) * PARAGRAPH_SCALE
+      isVertical(a, b) ||
+      (a.size === b.size && advance(a, b) > 0 && advance(a, b) < Math.max(this.#leading, 1.2) * PARAGRAPH_SCALE)
     return groups(lines, together).map((paragraph) => {
       const text = joined(paragraph)
       const level = this.#headingSizes.indexOf(paragraph[0]?.size ?? 0) + 1

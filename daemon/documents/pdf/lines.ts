@@ -22,10 +22,14 @@ const WORD_GAP = 0.15
 const CELL_GAP = 1.2
 /** A longer row is a table that lays out the page. */
 const MAX_ROW_CHARACTERS = 1500
+const KANA = /^[\u3041-\u30ff ]+$/
 const LIST_MARKER = /^(?:[^\p{L}\p{N}]|\(?[\p{L}\p{N}]{1,3}[.)])$/u
 
 const onOneLine = (a: Run, b: Run) => Math.abs(a.baseline - b.baseline) < 0.6 * Math.max(a.size, b.size)
 const gapBetween = (a: Run, b: Run) => Math.max(b.start - a.end, a.start - b.end) / Math.max(a.size, b.size)
+/** A power or a footnote's number, which must not become one more digit. */
+const isRaisedFigure = (before: Run, run: Run) =>
+  run.size < before.size && before.baseline - run.baseline > before.size / 5 && /^[-−]?\d/.test(run.text)
 const lengthOf = (runs: Run[]) => runs.reduce((sum, { text }) => sum + text.length, 0)
 
 /** Cuts a list wherever two neighbours don't belong together. */
@@ -50,7 +54,7 @@ function cellOf(runs: Run[]): Cell {
   for (const [index, run] of runs.entries()) {
     const before = runs[index - 1]
     const hasSpace = before && (run.followsSpace || !onOneLine(before, run) || gapBetween(before, run) > WORD_GAP)
-    cell.text += hasSpace ? ` ${run.text}` : run.text
+    cell.text += (hasSpace ? ' ' : before && isRaisedFigure(before, run) ? '^' : '') + run.text
     cell.start = Math.min(cell.start, run.start)
     cell.end = Math.max(cell.end, run.end)
   }
@@ -77,8 +81,21 @@ function untaggedLine(runs: Run[]) {
   return lineOf(groups(inReadingOrder(runs), together), false)
 }
 
+/** Japanese puts small kana just over a word to give its reading. Left in, they would cut the sentence in three. */
+function withoutReadings(runs: Run[]): Run[] {
+  const parts = groups(runs, (a, b) => a.size === b.size && onOneLine(a, b))
+  const standsOver = (reading: Run, word?: Run) =>
+    word && word.size > 1.5 * reading.size && Math.abs((word.baseline - reading.baseline) / word.size - 1) < 0.4
+  const isReading = (part: Run[], index: number) =>
+    part.every(
+      (run) =>
+        KANA.test(run.text) && (standsOver(run, parts[index - 1]?.at(-1)) || standsOver(run, parts[index + 1]?.[0])),
+    )
+  return parts.filter((part, index) => !isReading(part, index)).flat()
+}
+
 export function linesOf(runs: Run[]): Line[] {
-  return groups(runs, (a, b) => a.row === b.row).flatMap((part) => {
+  return groups(withoutReadings(runs), (a, b) => a.row === b.row).flatMap((part) => {
     if (!part[0]?.row || lengthOf(part) > MAX_ROW_CHARACTERS) return groups(part, onOneLine).map(untaggedLine)
     // Only the tags can tell that the lines of a wrapped cell belong to one row.
     const cells = groups(part, (a, b) => a.cell === b.cell)

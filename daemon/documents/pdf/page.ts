@@ -3,8 +3,9 @@ import { OPS, type PDFPageProxy } from 'unpdf/pdfjs'
 import { unreadable } from '../refusals.ts'
 import { isNonsense } from './characters.ts'
 import { type Line, linesOf } from './lines.ts'
-import { runsOf } from './runs.ts'
+import { type Run, runsOf } from './runs.ts'
 import { warnings } from './warnings.ts'
+import { withWrappedRows } from './wrapped-rows.ts'
 
 export interface Page {
   lines: Line[]
@@ -19,6 +20,8 @@ export const STAMP_CHARACTERS = 50
 export const LARGE_PICTURE_PIXELS = 500_000
 /** Letters drawn as outlines take many paths, and a blank page's frame a few. */
 const MAX_BLANK_PATHS = 10
+/** Less than this is a few symbols, which are only marked. */
+const MAX_UNMAPPED_SHARE = 0.15
 
 const PICTURES = new Set(Object.entries(OPS).flatMap(([name, code]) => (/^paint.*Image/.test(name) ? [code] : [])))
 
@@ -37,6 +40,17 @@ function entryOf({ subtype, fieldName, alternativeText, fieldValue, contentsObj 
   return value && value !== 'Off' ? `${alternativeText || fieldName}: ${value}` : ''
 }
 
+const textOf = (runs: Run[]) => runs.map((run) => run.text).join('')
+
+/** Replaces the text of each font that gives nonsense with a mark, and counts the characters lost. */
+function markUnmapped(runs: Run[]) {
+  const fonts = [...Map.groupBy(runs, (run) => run.font).values()]
+  const lost = fonts.filter((each) => isNonsense(textOf(each))).flat()
+  const count = textOf(lost).length
+  for (const run of lost) run.text = '\ufffd'
+  return count
+}
+
 async function isPicture(page: PDFPageProxy, hasText: boolean) {
   const { fnArray } = await page.getOperatorList()
   if (warnings.take().hasLargePicture) return true
@@ -49,10 +63,14 @@ export async function readPage(page: PDFPageProxy): Promise<Page> {
   const runs = await runsOf(page)
   const { hasLostText, hasLostFont } = warnings.take()
   if (hasLostText) throw unreadable('damaged')
-  const text = runs.map((run) => run.text).join('')
-  if (isNonsense(text)) return { lines: [], entries: [], problem: 'unmapped' }
+  const text = textOf(runs)
+  const unmapped = markUnmapped(runs)
+  if (unmapped > text.length / 2) return { lines: [], entries: [], problem: 'unmapped' }
   const annotations: Annotation[] = await page.getAnnotations()
-  const read = { lines: linesOf(runs), entries: [...new Set(annotations.map(entryOf))].filter(Boolean) }
-  if (hasLostFont) return { ...read, problem: 'unmapped' }
+  const read = {
+    lines: withWrappedRows(linesOf(runs)),
+    entries: [...new Set(annotations.map(entryOf))].filter(Boolean),
+  }
+  if (hasLostFont || unmapped > text.length * MAX_UNMAPPED_SHARE) return { ...read, problem: 'unmapped' }
   return text.length < STAMP_CHARACTERS && (await isPicture(page, text !== '')) ? { ...read, problem: 'scan' } : read
 }

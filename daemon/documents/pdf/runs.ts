@@ -10,6 +10,7 @@ export interface Run {
   /** It grows from one line to the next. */
   baseline: number
   size: number
+  font: string
   followsSpace: boolean
   isRightToLeft: boolean
   /** In a tagged PDF, the table's row and cell that it is in. */
@@ -58,6 +59,7 @@ export async function runsOf(page: PDFPageProxy): Promise<Run[]> {
         end: start + (isVertical ? item.height : item.width),
         baseline: x * Math.sin(angle) - y * Math.cos(angle),
         size: Math.round(2 * (Math.abs(a * d - b * c) / Math.hypot(a, b) || 1)) / 2,
+        font: item.fontName,
         followsSpace,
         isRightToLeft: item.dir === 'rtl',
         ...cells.get(marks.at(-1)),

@@ -5,7 +5,7 @@ import { textTooLong } from '../refusals.ts'
 import { SectionWriter } from '../sections.ts'
 import { decode } from './decode.ts'
 
-const FRONT_MATTER = /^---\n[^\n:]+:.*?\n---\n/s
+const FRONT_MATTER = /^---\n(?!\n).*?\n---\n/s
 /** A fence may open in a list's item. */
 const FENCE = /^\s*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?!.*`)|~{3,})/
 const HASHES = /^ {0,3}(#{1,6})[ \t]/
