@@ -1,6 +1,6 @@
 # Saves a document as DOCX with a password, which LibreOffice's command line can't do.
 import subprocess, sys, time, uno
-from com.sun.star.beans import PropertyValue
+from com.sun.star.beans import NamedValue, PropertyValue
 from com.sun.star.connection import NoConnectException
 
 profile, source, target = sys.argv[1:]
@@ -15,8 +15,9 @@ for _ in range(100):
     except NoConnectException:
         time.sleep(0.2)
 desktop = context.ServiceManager.createInstanceWithContext('com.sun.star.frame.Desktop', context)
-document = desktop.loadComponentFromURL(uno.systemPathToFileUrl(source), '_blank', 0, ())
-options = {'FilterName': 'MS Word 2007 XML', 'Password': 'secret'}
+document = desktop.loadComponentFromURL(uno.systemPathToFileUrl(source), '_blank', 0, [PropertyValue(Name='Hidden', Value=True)])
+password = uno.Any('[]com.sun.star.beans.NamedValue', (NamedValue('CryptoType', 'Standard'), NamedValue('OOXMLPassword', 'secret')))
+options = {'FilterName': 'MS Word 2007 XML', 'EncryptionData': password}
 document.storeToURL(uno.systemPathToFileUrl(target), [PropertyValue(Name=k, Value=v) for k, v in options.items()])
 document.close(True)
 desktop.terminate()
