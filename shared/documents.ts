@@ -13,7 +13,7 @@ export const section = z.object({
 
 export const documentText = z.object({
   sections: z.array(section),
-  /** Pages that hold only pictures, in a document whose other pages have text. */
+  /** Pages or slides that are pictures or have no usable text, in a document whose other pages have text. */
   unreadPages: z.array(z.int().positive()).optional(),
 })
 

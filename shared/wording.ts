@@ -59,7 +59,7 @@ export function libraryLabel({ files, pending, skipped, embedder, trouble }: Lib
 
 export function unreadPagesNote({ unreadPages: pages = [] }: Pick<DocumentText, 'unreadPages'>): string | undefined {
   const listed = pages.slice(0, 20).join(', ') + (pages.length > 20 ? ' and more' : '')
-  return pages.length ? `These pages are only pictures, and were not read: ${listed}.` : undefined
+  return pages.length ? `These pages have no text that can be read: ${listed}.` : undefined
 }
 
 export const sizeLabel = (bytes: number) =>

@@ -11,7 +11,7 @@ import type { ToolRequest, ToolResult } from '../../shared/tunnel/protocol.ts'
 import { expandHome } from '../environment.ts'
 import { Embedding, type Gpu } from './embedding.ts'
 import type { ThreadCalls, ThreadEvents, ThreadSettings } from './thread/index.ts'
-import { readArguments, resultOf, searchArguments, toolsOf } from './tools.ts'
+import { HOW_TO_USE, readArguments, resultOf, searchArguments, toolsOf, usualLimit } from './tools.ts'
 
 /** The gateway stores each report, so progress is told this often at most. */
 const TELL_EVERY_MS = 2000
@@ -76,9 +76,9 @@ export class Library {
     if (tool === SEARCH_TOOL) {
       const asked = searchArguments.parse(JSON.parse(text))
       const embedded = await this.#embedding.ofQuery(startOf(asked.query, MAX_QUERY_CHARACTERS), signal)
-      const found = await this.#thread.search(asked.query, asked.limit, embedded)
+      const found = await this.#thread.search(asked.query, asked.limit ?? usualLimit(maxChars), embedded)
       const ending = [
-        !found.length && 'Nothing was found.',
+        found.length ? HOW_TO_USE : 'Nothing was found.',
         this.#state?.pending && 'Some files are not fully indexed yet.',
       ]
       return resultOf(found, maxChars, () => ending.filter(Boolean).join(' '))
