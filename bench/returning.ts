@@ -133,7 +133,8 @@ const butlerAlone = (direct: Client, model: string) =>
 const butlerAfter = (idleMs: number, daemon, model: string) =>
   withButler(daemon, model, (member) => sleep(idleMs).then(() => twoTokensMs(member, { model: 'butler' })))
 
-async function onEngine({ url, model, unload }) {
+/** Reading in slices takes longer than in one go. `enough` is by how much at most. */
+async function onEngine({ url, model, unload, enough }) {
   const daemon = { engines: [{ url }], context: 8192, warm: false }
   const direct = new Client(url, 'none')
   const home = await startHome({ daemon })
@@ -148,7 +149,7 @@ async function onEngine({ url, model, unload }) {
   const cold = await unloaded(() => afterTyping(direct, model, 0))
   await unload()
   await firstTokenMs(home.user, model)
-  for (const share of [0.25, 0.5, 1.5])
+  for (const share of [0.25, 0.5, enough])
     row(
       `typing for ${share} of the engine's time`,
       alone,
@@ -157,7 +158,7 @@ async function onEngine({ url, model, unload }) {
   row(
     'the model unloaded',
     cold,
-    await unloaded(() => sleep(NEWS_MS).then(() => afterTyping(home.user, model, 1.5 * cold))),
+    await unloaded(() => sleep(NEWS_MS).then(() => afterTyping(home.user, model, enough * cold))),
   )
   const fresh = await freshShare(home.user, model)
   if (fresh) rows['five rounds: fresh tokens to new ones'] = { ratio: rounded(fresh) }
@@ -167,7 +168,7 @@ async function onEngine({ url, model, unload }) {
   row(
     "an assistant's first question",
     unread,
-    await medianOf(RUNS, () => butlerAfter(QUIET_MS + 1.5 * unread, daemon, model)),
+    await medianOf(RUNS, () => butlerAfter(QUIET_MS + enough * unread, daemon, model)),
   )
 
   // Nothing is prepared that would push out another person's cache, so the engine is said to keep them all.
@@ -186,7 +187,7 @@ export async function returningToOllama() {
     await post(`${url}/api/generate`, { model: chat.name, keep_alive: 0 })
     await waitFor('the unloading', async () => !(await listed(`${url}/api/ps`)).models.length)
   }
-  return onEngine({ url, model: chat.name, unload }).finally(stop)
+  return onEngine({ url, model: chat.name, unload, enough: 1.5 }).finally(stop)
 }
 
 export async function returningToLlama() {
@@ -194,11 +195,13 @@ export async function returningToLlama() {
   await ollama.stop()
   const folder = mkdtempSync(join(tmpdir(), 'hearthgate-bench-'))
   const { url, stop } = await startLlamaRouter(ollama.chat, folder, 'small', '-c', '8192')
-  async function unload() {
-    await post(`${url}/models/unload`, { model: 'small' })
-    await waitFor('the unloading', async () => (await listed(`${url}/models`)).data[0].status.value === 'unloaded')
-  }
-  const rows = await onEngine({ url, model: 'small', unload }).finally(stop)
+  // The router does not always act on the first order.
+  const unload = () =>
+    waitFor('the unloading', async () => {
+      await post(`${url}/models/unload`, { model: 'small' }).then(() => sleep(500))
+      return (await listed(`${url}/models`)).data[0].status.value === 'unloaded'
+    })
+  const rows = await onEngine({ url, model: 'small', unload, enough: 2 }).finally(stop)
   rmSync(folder, { recursive: true })
   return rows
 }
