@@ -95,7 +95,9 @@ export class Operations {
     if (!bytes) throw new Fault('protocol_error')
     const text = pack(await this.documents.read(name, bytes, signal))
     if (text.length > mostBytes)
-      throw new Fault('too_large', `It has over ${mostBytes / 1e6} MB of text. Send a part of it.`)
+      throw new Fault('too_large', `It has over ${mostBytes / 1e6} MB of text. Send a part of it.`, {
+        problem: 'file_too_long',
+      })
     channel.send(text)
   }
 

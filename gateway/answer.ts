@@ -6,6 +6,7 @@ import { estimateText } from '../shared/tokens.ts'
 import type { EmbedPlan, Plan, StandingPlan } from './plan/plan.ts'
 import type { Calibrator } from './policies/aids/calibrator.ts'
 import { aided } from './policies/aids/index.ts'
+import { askAside } from './policies/aside.ts'
 import type { Assistants } from './policies/assistant/index.ts'
 import type { Attachments } from './policies/attachments.ts'
 import { withClosingLine, withoutClosingLines } from './policies/closing-line.ts'
@@ -73,11 +74,18 @@ export function answering(
     )
   }
 
-  /** The same chat up to the guard, for home alone. It never rejects. */
-  function prepare(plan: Plan, asked: Chat, signal: AbortSignal): Promise<void> {
-    const chatOf = async (stop: AbortSignal) =>
-      assistants.firstChat(plan, await attachments.withText(plan.caller.user.id, withoutClosingLines(asked), stop))
-    return preparer.prepare(plan, chatOf, { ...guardOptions(plan), signal })
+  /** The same chat, as the guard would first get it. */
+  const firstChat = async (plan: Plan, asked: Chat, signal: AbortSignal) =>
+    assistants.firstChat(plan, await attachments.withText(plan.caller.user.id, withoutClosingLines(asked), signal))
+
+  /** For home alone. It never rejects. */
+  const prepare = (plan: Plan, asked: Chat, signal: AbortSignal) =>
+    preparer.prepare(plan, (stop) => firstChat(plan, asked, stop), { ...guardOptions(plan), signal })
+
+  /** A question of the gateway's own at the end of a person's conversation, such as for a title. */
+  async function aside(plan: Plan, asked: Chat, signal: AbortSignal) {
+    const chat: Chat = { ...(await firstChat(plan, asked, signal)), toolChoice: 'none' }
+    return askAside(queues, plan, chat, { ...guardOptions(plan), whole: true }, signal)
   }
 
   /** Has an assistant's prompt and tools read while its host is idle. */
@@ -94,5 +102,5 @@ export function answering(
     )
   }
 
-  return { chat, prepare, admitPreparing: (user: object) => preparer.admit(user), standBy, embed }
+  return { chat, prepare, aside, admitPreparing: (user: object) => preparer.admit(user), standBy, embed }
 }

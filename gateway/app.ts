@@ -10,19 +10,23 @@ import { peopleRoutes } from './api/admin/people.ts'
 import { statusRoutes } from './api/admin/status.ts'
 import { Authenticator } from './api/auth/authenticator.ts'
 import { dialectRoutes } from './api/dialects/index.ts'
-import { openAiFault } from './api/dialects/openai/errors.ts'
 import { enrol } from './api/enrolment.ts'
 import type { Connection } from './api/http/connection.ts'
 import type { AppEnv } from './api/http/env.ts'
 import { readJson } from './api/http/json.ts'
 import { RequestMemory } from './api/http/request-memory.ts'
 import { libraryRoutes } from './api/library-routes.ts'
+import { meView } from './api/people-views.ts'
 import { toolRoutes } from './api/tool-routes.ts'
 import { accountRoutes } from './api/web/account-routes.ts'
 import { AnswerWriter } from './api/web/answer-writer.ts'
 import { conversationRoutes } from './api/web/conversation-routes.ts'
+import { ConversationViews } from './api/web/conversation-views.ts'
 import { documentRoutes } from './api/web/document-routes.ts'
+import { appFault } from './api/web/faults.ts'
 import { type FindAsset, servePages } from './api/web/pages.ts'
+import { Titles } from './api/web/titles.ts'
+import { Windows } from './api/web/windows.ts'
 import { ModelNames } from './plan/names.ts'
 import { Planner } from './plan/planner.ts'
 import { Calibrator } from './policies/aids/calibrator.ts'
@@ -33,7 +37,7 @@ import { Queues } from './policies/queue/index.ts'
 import { Approvals } from './state/approvals.ts'
 import { Conversations } from './state/conversations.ts'
 import { Departures } from './state/departures.ts'
-import { People } from './state/people.ts'
+import { type Caller, People } from './state/people.ts'
 import { Records } from './state/records/index.ts'
 import { openDatabase, type SqlStorage } from './state/store/database.ts'
 import { StorageRoom } from './state/store/room.ts'
@@ -114,7 +118,11 @@ export async function createGateway({
 
   const auth = new Authenticator(people, adminKey)
   const intake = { memory: new RequestMemory(bounds.bytesInFlight), work, people }
-  const writer = new AnswerWriter(conversations, approvals, planner, answer, intake.memory)
+  const meOf = (caller: Caller) => meView(people, counters, planner, caller)
+  const windows = new Windows(meOf)
+  const views = new ConversationViews(conversations, windows)
+  const titles = config.titles ? new Titles(conversations, views, answer.aside) : undefined
+  const writer = new AnswerWriter({ conversations, views, approvals, planner, answer, memory: intake.memory, titles })
   const hostViews = () => hosts.all.map((host) => hostView(host, queues))
   const caches = {
     flush() {
@@ -122,6 +130,7 @@ export async function createGateway({
     },
     reload() {
       for (const part of [people, counters, hosts]) part.reload()
+      windows.closeAll()
     },
   }
 
@@ -132,8 +141,8 @@ export async function createGateway({
     .route('/', toolRoutes({ auth, planner, assistants, ...tools, writer, publicUrl }))
     .route('/', libraryRoutes(auth, toolServers, meter))
     .use('/app/api/*', uncached)
-    .route('/', accountRoutes({ auth, people, counters, planner, publicUrl }))
-    .route('/', conversationRoutes({ auth, people, conversations, writer, answer, publicUrl }))
+    .route('/', accountRoutes({ auth, people, windows, meOf, publicUrl }))
+    .route('/', conversationRoutes({ auth, conversations, views, windows, writer, answer, publicUrl }))
     .route('/', documentRoutes(auth, attachments))
     .use('/admin/api/*', uncached, auth.owner)
     .route('/admin/api', peopleRoutes(people, counters, publicUrl))
@@ -143,12 +152,14 @@ export async function createGateway({
     .route('/admin/api', backupRoutes(db, room, caches))
     .use('/metrics', auth.owner)
     .route('/', metricsRoutes(records, people, hostViews, room))
-    .onError(openAiFault)
+    .onError(appFault)
     .notFound(servePages(asset))
 
   async function drain(limitMs: number) {
     approvals.stopWaiting()
     await meter.active.drain(limitMs)
+    titles?.dropAll()
+    windows.closeAll()
     await toolServers.close()
     caches.flush()
   }

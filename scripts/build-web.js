@@ -7,6 +7,8 @@ export async function buildWeb(outdir) {
     entryPoints: { app: 'web/main.tsx', style: 'web/style/index.css' },
     outdir: `${outdir}/assets`,
     entryNames: '[name]-[hash]',
+    loader: { '.woff2': 'file' },
+    charset: 'utf8',
     bundle: true,
     splitting: true,
     minify: true,

@@ -8,3 +8,6 @@ export function concatBytes(pieces: Uint8Array[]): Uint8Array {
   }
   return whole
 }
+
+export const sizeLabel = (bytes: number) =>
+  bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`

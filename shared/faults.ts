@@ -1,3 +1,4 @@
+import type { MessageValues, NamesIn } from './language.ts'
 import type { Report } from './report.ts'
 
 /** Each way to fail: its HTTP status, whether another host or the cloud may take over, and its usual message. */
@@ -50,7 +51,16 @@ const FAULTS = {
 
 export type FaultCode = keyof typeof FAULTS
 
+/** A fault as the web app gets and stores it. Each code names a message, which the values fill in. */
+export interface Problem {
+  code: NamesIn<'problem'>
+  values?: MessageValues
+}
+
 export interface FaultDetails {
+  /** For people, where the fault's own code says too little. */
+  problem?: Problem['code']
+  values?: MessageValues
   /** The request field at fault. */
   param?: string
   /** Seconds. */
@@ -76,6 +86,11 @@ export class Fault extends Error {
 
   get status(): number {
     return FAULTS[this.code][0]
+  }
+
+  get problem(): Problem {
+    const { problem = this.code, values } = this.details
+    return { code: problem, values }
   }
 
   get mayFailOver(): boolean {

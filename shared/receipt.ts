@@ -1,4 +1,5 @@
 // What an assistant changed. The gateway writes it from the runs, whatever the model says.
+import type { MessageValues, NamesIn, Say } from './language.ts'
 
 /** `done_earlier` was done by an earlier try of the same request, and was not repeated. */
 export type WriteOutcome = 'done' | 'done_earlier' | 'failed' | 'denied' | 'waiting' | 'unknown'
@@ -10,6 +11,12 @@ export interface Write {
   outcome: WriteOutcome
 }
 
+/** What a task still lacks. */
+export interface Missing {
+  code: NamesIn<'missing'>
+  values: MessageValues
+}
+
 export interface Receipt {
   /** Every call of a writing tool, in order. Only an assistant's answer has it. */
   writes?: Write[]
@@ -17,15 +24,6 @@ export interface Receipt {
   readOnly?: true
   /** The assistant's tool servers that this person may not use, and the people who can grant them. */
   ungranted?: { servers: string[]; owners: string[] }
-}
-
-export const OUTCOME_LABELS: Record<WriteOutcome, string> = {
-  done: 'Done',
-  done_earlier: 'Done earlier',
-  failed: 'Failed',
-  denied: 'Not allowed',
-  waiting: 'Waiting for approval',
-  unknown: 'Not known whether it took effect, so please check',
 }
 
 const MOST_NAMED = 10
@@ -36,22 +34,29 @@ export const mayHaveChanged = ({ outcome }: Write) => ['done', 'done_earlier', '
 export const matters = ({ writes, readOnly, ungranted }: Receipt) =>
   !!writes && (!readOnly || !!ungranted || writes.length > 0)
 
-export const NOTHING_CHANGED = 'Nothing was changed.'
+export const grantNotice = (say: Say, { servers, owners }: NonNullable<Receipt['ungranted']>) =>
+  say('receipt.ungranted', {
+    servers: servers.join(', '),
+    owners: say.list(owners, 'disjunction') || say('receipt.theOwner'),
+  })
 
-export function grantNotice({ servers, owners }: NonNullable<Receipt['ungranted']>): string {
-  return `You may not use this assistant's tools from ${servers.join(', ')}: ask ${owners.join(' or ') || 'the owner'}.`
-}
+export const missingLabel = (say: Say, { code, values }: Missing) => say(`missing.${code}`, values)
+
+export const unfinishedNotice = (say: Say, missing: Missing) =>
+  say('receipt.unfinished', { missing: missingLabel(say, missing) })
 
 /** The whole receipt in one line, for apps that show only text. Undefined if it doesn't matter. */
-export function receiptLine(receipt: Receipt): string | undefined {
+export function receiptLine(say: Say, receipt: Receipt): string | undefined {
   if (!matters(receipt)) return undefined
   const { writes = [], ungranted } = receipt
-  const groups = [...Map.groupBy(writes, ({ outcome }) => outcome)].map(([outcome, some]) => {
-    const more = some.length > MOST_NAMED ? ` and ${some.length - MOST_NAMED} more` : ''
-    return `${OUTCOME_LABELS[outcome]}: ${some.slice(0, MOST_NAMED).map(named).join(', ')}${more}.`
+  const groups = [...new Set(writes.map(({ outcome }) => outcome))].map((outcome) => {
+    const some = writes.filter((write) => write.outcome === outcome)
+    const calls = some.slice(0, MOST_NAMED).map(named).join(', ')
+    const more = Math.max(0, some.length - MOST_NAMED)
+    return say('receipt.group', { outcome: say(`outcome.${outcome}`), calls, more })
   })
-  const sentences = [!writes.some(mayHaveChanged) && NOTHING_CHANGED, ...groups, ungranted && grantNotice(ungranted)]
-  return sentences.filter(Boolean).join(' ').replace(/\s+/g, ' ')
+  const nothing = !writes.some(mayHaveChanged) && say('receipt.nothing')
+  return [nothing, ...groups, ungranted && grantNotice(say, ungranted)].filter(Boolean).join(' ').replace(/\s+/g, ' ')
 }
 
 /** For words that a model or a file chose, which must stay text in a Markdown view. */

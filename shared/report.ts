@@ -1,4 +1,4 @@
-import type { Receipt } from './receipt.ts'
+import type { Missing, Receipt } from './receipt.ts'
 import { joinSources, type Sources } from './sources.ts'
 
 export type Route = 'local' | 'cloud'
@@ -17,6 +17,8 @@ export interface Report extends Receipt, Sources {
   model?: string
   /** The providers that were sent the prompt, if any. */
   sentTo?: string[]
+  /** Only in a web conversation. Elsewhere the answer's text says it. */
+  unfinished?: Missing
 }
 
 export const EMPTY_REPORT: Report = { route: null, reason: null, repairs: [], shed: 0 }
@@ -37,6 +39,7 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
   const sentTo = union(report.sentTo ?? [], news.sentTo)
   const sources = news.sources?.length ? joinSources(report.sources, news.sources) : report.sources
   const partlySeen = union(report.partlySeen ?? [], news.partlySeen)
+  const unfinished = news.unfinished ?? report.unfinished
   const { writes, readOnly, ungranted } = news.writes ? news : report
   return {
     route,
@@ -45,6 +48,7 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
     shed: Math.max(report.shed, news.shed ?? 0),
     ...(cloudWriter && { model: news.model ?? report.model }),
     ...(sentTo.length > 0 && { sentTo }),
+    ...(unfinished && { unfinished }),
     ...(sources && { sources }),
     ...(partlySeen.length > 0 && { partlySeen }),
     ...(writes && { writes, ...(readOnly && { readOnly }), ...(ungranted && { ungranted }) }),

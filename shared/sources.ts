@@ -1,5 +1,6 @@
 // What an answer was given of people's documents. The gateway lists it, whatever the model says.
 import type { Section } from './documents.ts'
+import type { Say } from './language.ts'
 import type { FoundPassage } from './libraries.ts'
 import { inCode } from './receipt.ts'
 
@@ -20,17 +21,15 @@ export function joinSources(one: Source[] = [], other: Source[] = []): Source[] 
   return [...new Map([...one, ...other].map((each) => [keyOf(each), each])).values()].slice(-MOST_SOURCES)
 }
 
-export const partlySeenNotice = (names: string[]) => `The model did not see all of ${names.join(', ')}.`
-
 /** For apps that show only text. */
-export function sourcesLine({ sources = [], partlySeen = [] }: Sources): string | undefined {
-  const files = [...Map.groupBy(sources, ({ path }) => path)].slice(0, MOST_NAMED).map(([path, passages]) => {
-    const pages = [...new Set(passages.flatMap(({ page }) => page ?? []))]
-    return pages.length ? `${inCode(path)} p. ${pages.join(', ')}` : inCode(path)
+export function sourcesLine(say: Say, { sources = [], partlySeen = [] }: Sources): string | undefined {
+  const files = [...new Set(sources.map(({ path }) => path))].slice(0, MOST_NAMED).map((file) => {
+    const pages = [...new Set(sources.flatMap(({ path, page }) => (path === file && page) || []))]
+    return pages.length ? say('sources.pages', { file: inCode(file), pages: pages.join(', ') }) : inCode(file)
   })
   const sentences = [
-    partlySeen.length > 0 && partlySeenNotice(partlySeen.map(inCode)),
-    files.length > 0 && `Sources: ${files.join('; ')}.`,
+    partlySeen.length > 0 && say('sources.partlySeen', { files: partlySeen.map(inCode).join(', ') }),
+    files.length > 0 && say('sources.line', { files: files.join('; ') }),
   ]
   return sentences.filter(Boolean).join(' ') || undefined
 }

@@ -11,6 +11,8 @@ export interface Step {
   round?: number
   result?: string
   failed?: boolean
+  /** Its `result` is the gateway's word to the model, and not the tool's. */
+  notRun?: boolean
   /** The passages that a library's result holds. */
   sources?: Source[]
   /** Of a write that has a result. */

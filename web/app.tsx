@@ -1,12 +1,13 @@
 import type { ComponentType } from 'preact'
+import { useEffect, useState } from 'preact/hooks'
 import { signedOut } from './api.ts'
 import { ApprovalsPage } from './approvals.tsx'
 import { ChatPage } from './chat/page.tsx'
 import { JoinPage, SignedOutPage, Splash } from './join.tsx'
+import { speaking, t } from './language.ts'
+import { connect, me, outage } from './live.ts'
 import { path } from './router.tsx'
-import { me, refreshMe, unreachable } from './session.ts'
-import { Sidebar } from './sidebar.tsx'
-import { useLoaded } from './ui/loading.ts'
+import { Sidebar, TopBar } from './sidebar.tsx'
 import { Toast } from './ui/toast.tsx'
 
 /** Loaded on demand, which keeps the chat page small. */
@@ -15,21 +16,35 @@ const PAGES: Record<string, () => Promise<{ Page: ComponentType }>> = {
   dashboard: () => import('./dashboard/page.tsx'),
 }
 
+/** A browser does not ask twice for a script that failed, so only a fresh page can try again. */
+const NotLoaded = () => (
+  <main>
+    <TopBar />
+    <div class="greeting">
+      <h1>{t('app.pageFailed')}</h1>
+      <button type="button" class="primary" disabled={!!outage.value} onClick={() => location.reload()}>
+        {t('common.tryAgain')}
+      </button>
+    </div>
+  </main>
+)
+
 function LatePage({ load }: { load: () => Promise<{ Page: ComponentType }> }) {
-  const Page = useLoaded(load, [load]).value?.Page
+  const [{ Page }, setLoaded] = useState<{ Page?: ComponentType }>({})
+  useEffect(() => void load().then(setLoaded, () => setLoaded({ Page: NotLoaded })), [])
   return Page ? <Page /> : null
 }
 
 function Screen() {
-  const [, section = '', id] = path.value.split('/')
+  const [, section = ''] = path.value.split('/')
   if (section === 'join') return <JoinPage />
   if (signedOut.value) return <SignedOutPage />
-  if (!me.value && !unreachable.value) return null
+  if (!me.value && !outage.value) return null
   if (!me.value)
     return (
-      <Splash title="Can't reach home">
-        <button type="button" class="primary" onClick={refreshMe}>
-          Try again
+      <Splash title={t('app.unreachable')}>
+        <button type="button" class="primary" onClick={connect}>
+          {t('common.tryAgain')}
         </button>
       </Splash>
     )
@@ -37,20 +52,15 @@ function Screen() {
   return (
     <div class="shell">
       <Sidebar />
-      {load ? (
-        <LatePage key={section} load={load} />
-      ) : section === 'approvals' ? (
-        <ApprovalsPage />
-      ) : (
-        <ChatPage id={section === 'c' ? id : undefined} />
-      )}
+      {load ? <LatePage key={section} load={load} /> : section === 'approvals' ? <ApprovalsPage /> : <ChatPage />}
     </div>
   )
 }
 
-export const App = () => (
-  <>
-    <Screen />
-    <Toast />
-  </>
-)
+export const App = () =>
+  speaking.value && (
+    <>
+      <Screen />
+      <Toast />
+    </>
+  )

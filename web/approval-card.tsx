@@ -1,15 +1,15 @@
-import { useEffect, useState } from 'preact/hooks'
+import { useState } from 'preact/hooks'
 import type { ApprovalList, ApprovalView } from '../shared/api/approvals.ts'
 import type { Field } from '../shared/call-view.ts'
 import { api } from './api.ts'
+import { t } from './language.ts'
 import { useApi } from './ui/loading.ts'
+import { useSettled } from './ui/settled.ts'
 import { reporting } from './ui/toast.tsx'
 
-const CHOICES = { once: 'Allow once', always: 'Always', deny: 'Deny' }
-export type Decision = keyof typeof CHOICES
+const CHOICES = ['once', 'always', 'deny'] as const
+export type Decision = (typeof CHOICES)[number]
 
-/** The second half of a double tap must not land on a card that has just taken another's place. */
-const SETTLE_MS = 800
 const LINE_CLASSES: Record<string, string> = { '+': 'added', '-': 'removed' }
 
 /** They can be decided on any device, so the list is read again every few seconds. */
@@ -23,7 +23,7 @@ function FieldView({ field: { name, text, isDiff } }: { field: Field }) {
   ))
   return (
     <>
-      <dt>{lines.length > 1 ? `${name} (${lines.length} lines)` : name}</dt>
+      <dt>{lines.length > 1 ? t('approval.lines', { name, count: lines.length }) : name}</dt>
       <dd dir="auto">{isDiff ? lines : text}</dd>
     </>
   )
@@ -32,39 +32,37 @@ function FieldView({ field: { name, text, isDiff } }: { field: Field }) {
 /** `place` changes when the card has moved on the screen. */
 export function ApprovalCard(props: { approval: ApprovalView; place?: unknown; onDecided(decision: Decision): void }) {
   const { id, tool, title = tool, target, fields, assistant, server, endUser } = props.approval
-  const spot = `${id} ${props.place}`
-  const [settledAt, setSettledAt] = useState<string>()
-  useEffect(() => {
-    const timer = setTimeout(setSettledAt, SETTLE_MS, spot)
-    return () => clearTimeout(timer)
-  }, [spot])
+  const isSettled = useSettled(`${id} ${props.place}`)
+  const [decided, setDecided] = useState<string>()
   const decide = reporting(async (decision: Decision) => {
-    setSettledAt(undefined)
+    setDecided(id)
     await api('POST', `/v1/approvals/${id}`, { decision }).catch((error) => {
-      setSettledAt(spot)
+      setDecided(undefined)
       throw error
     })
     props.onDecided(decision)
   })
   return (
-    <section class="approval" id={id} aria-label={`Approval for ${title}`}>
-      <h3>{title}?</h3>
+    <section class="approval" id={id} aria-label={t('approval.label', { title })}>
+      <h2>{t('approval.question', { title })}</h2>
       {target && <p class="target">{target}</p>}
-      <dl>{fields.map((field, index) => field.text !== target && <FieldView key={index} field={field} />)}</dl>
+      <dl tabIndex={0}>
+        {fields.map((field, index) => field.text !== target && <FieldView key={index} field={field} />)}
+      </dl>
       <p class="muted">
-        {assistant} asks{endUser && ` for ${endUser}`}. Always covers every later use of <code>{tool}</code> from{' '}
-        {server}, whatever it changes, until you withdraw it under Approvals.
+        {endUser ? t('approval.askedFor', { assistant, endUser }) : t('approval.asked', { assistant })}{' '}
+        {t('approval.alwaysMeans', { tool, server })}
       </p>
       <div class="row">
-        {(['once', 'always', 'deny'] as const).map((choice) => (
+        {CHOICES.map((choice) => (
           <button
             type="button"
             key={choice}
             class={choice === 'once' ? 'primary' : undefined}
-            disabled={settledAt !== spot}
+            disabled={!isSettled || decided === id}
             onClick={() => decide(choice)}
           >
-            {CHOICES[choice]}
+            {t(`decide.${choice}`)}
           </button>
         ))}
       </div>

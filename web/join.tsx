@@ -1,8 +1,10 @@
 import type { ComponentChildren } from 'preact'
 import { api } from './api.ts'
+import { chosenLanguage, t } from './language.ts'
+import { me } from './live.ts'
 import { go } from './router.tsx'
-import { me, refreshMe } from './session.ts'
 import { Form } from './ui/form.tsx'
+import { LanguagePicker } from './ui/language-picker.tsx'
 
 const DEVICES = ['iPhone', 'iPad', 'Android', 'Mac', 'Windows', 'Linux']
 
@@ -16,54 +18,55 @@ export function Splash({ title, children }: { title: string; children: Component
   )
 }
 
+/** A language that was picked on this very page is the newcomer's. One from before may be somebody else's. */
+let picked: typeof chosenLanguage.value | undefined
+
+const Language = () => (
+  <LanguagePicker
+    onPick={(language) => {
+      picked = language
+      chosenLanguage.value = language
+    }}
+  />
+)
+
 async function join(link: string, then: string): Promise<void> {
-  const device = DEVICES.find((name) => navigator.userAgent.includes(name))
-  await api('POST', '/app/api/join', { token: link.trim().split('#').at(-1), device })
+  const device = DEVICES.find((name) => navigator.userAgent.includes(name)) ?? t('join.browser')
+  await api('POST', '/app/api/join', { token: link.trim().split('#').at(-1), device, language: picked })
   // A fresh page, so that nothing of whoever was signed in before stays on it.
-  if (me.value) return location.replace(then)
-  await refreshMe()
-  go(then, 'replaceState')
+  history.replaceState(null, '', then)
+  location.reload()
 }
 
 /** It waits for a tap, since some messengers run a page's script to preview it. */
 export function JoinPage() {
+  const name = me.value?.name
   return (
-    <Splash title="Welcome">
-      <p>
-        {me.value
-          ? `This browser is already signed in as ${me.value.name}.`
-          : 'You are invited to chat with the AI at home. You need no password.'}
-      </p>
-      {me.value && (
+    <Splash title={t('join.welcome')}>
+      <p>{name ? t('join.already', { name }) : t('join.invited')}</p>
+      {name && (
         <button type="button" class="primary" onClick={() => go('/', 'replaceState')}>
-          Go on as {me.value.name}
+          {t('join.goOn', { name })}
         </button>
       )}
-      <Form
-        submit={me.value ? 'Sign in with this link instead' : 'Start chatting'}
-        quiet={Boolean(me.value)}
-        onSubmit={() => join(location.hash, '/')}
-      />
+      <Form submit={t(name ? 'join.instead' : 'join.start')} quiet={!!name} onSubmit={() => join(location.hash, '/')} />
+      <Language />
     </Splash>
   )
 }
 
 export function SignedOutPage() {
   return (
-    <Splash title="You need an invitation">
-      <p>
-        Ask whoever runs this hearthgate for a link. If you are signed in elsewhere, choose “Add a device” in Settings
-        there.
-      </p>
-      <Form submit="Sign in" onSubmit={({ link = '' }) => join(link, location.pathname)}>
+    <Splash title={t('join.needed')}>
+      <p>{t('join.howToGet')}</p>
+      <Form submit={t('join.signIn')} onSubmit={({ link = '' }) => join(link, location.pathname)}>
         <label>
-          Invitation link
+          {t('join.link')}
           <input name="link" required autocomplete="off" />
         </label>
       </Form>
-      <p class="muted">
-        Owners get a link from <code>hearthgate invite</code>.
-      </p>
+      <p class="muted">{t('join.forOwners', { command: 'hearthgate invite' })}</p>
+      <Language />
     </Splash>
   )
 }

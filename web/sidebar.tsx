@@ -2,11 +2,13 @@ import { signal } from '@preact/signals'
 import type { ComponentChildren } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { ConversationInfo } from '../shared/api/conversations.ts'
-import { CONVERSATIONS, listVersion } from './chat/store.ts'
+import { CONVERSATIONS } from './chat/state/conversation.ts'
+import { t } from './language.ts'
+import { listVersion, me, outage } from './live.ts'
 import { Link } from './router.tsx'
-import { me } from './session.ts'
 import { Icon, IconButton } from './ui/icon.tsx'
 import { useApi } from './ui/loading.ts'
+import { troubleText } from './ui/trouble.ts'
 
 const TYPING_MS = 200
 
@@ -17,18 +19,24 @@ const close = () => {
 }
 
 export function TopBar({ title, children }: { title?: string; children?: ComponentChildren }) {
+  const trouble = outage.value
   return (
-    <header class="top-bar">
-      <IconButton
-        icon="menu"
-        label="Menu"
-        class="menu"
-        aria-expanded={isOpen.value}
-        onClick={() => (isOpen.value = true)}
-      />
-      {title && <h1>{title}</h1>}
-      {children}
-    </header>
+    <>
+      <header class="top-bar">
+        <IconButton
+          icon="menu"
+          label={t('nav.menu')}
+          class="menu"
+          aria-expanded={isOpen.value}
+          onClick={() => (isOpen.value = true)}
+        />
+        {title && <h1>{title}</h1>}
+        {children}
+      </header>
+      <p class="outage" role="status">
+        {trouble && (trouble.isPassing ? t('app.offline') : troubleText(trouble))}
+      </p>
+    </>
   )
 }
 
@@ -41,16 +49,16 @@ function Conversations({ search, offset }: { search: string; offset: number }) {
   if (!value) return null
   return (
     <>
-      {!offset && !value.data.length && <p class="muted">{search ? 'Nothing found.' : 'Your chats will be here.'}</p>}
+      {!offset && !value.data.length && <p class="muted">{t(search ? 'nav.nothingFound' : 'nav.noChats')}</p>}
       {value.data.map(({ id, title }) => (
         <Link key={id} to={`/c/${id}`} onGo={close}>
-          <span>{title}</span>
+          <span dir="auto">{title || t('chat.untitled')}</span>
         </Link>
       ))}
       {value.more && showsMore && <Conversations search={search} offset={offset + value.data.length} />}
       {value.more && !showsMore && (
         <button type="button" onClick={() => setShowsMore(true)}>
-          Show older
+          {t('nav.showOlder')}
         </button>
       )}
     </>
@@ -76,16 +84,16 @@ export function Sidebar() {
       <nav
         ref={nav}
         class={open ? 'sidebar open' : 'sidebar'}
-        aria-label="Main"
+        aria-label={t('nav.label')}
         onKeyDown={({ key }) => key === 'Escape' && close()}
       >
         <Link to="/" onGo={close}>
-          <Icon name="plus" /> New chat
+          <Icon name="plus" /> {t('nav.newChat')}
         </Link>
         <input
           type="search"
-          placeholder="Search chats"
-          aria-label="Search chats"
+          placeholder={t('nav.search')}
+          aria-label={t('nav.search')}
           maxLength={200}
           onInput={({ currentTarget }) => searchSoon(currentTarget.value)}
         />
@@ -93,18 +101,18 @@ export function Sidebar() {
           <Conversations search={search} offset={0} />
         </div>
         <Link to="/approvals" onGo={close}>
-          <Icon name="check" /> Approvals
+          <Icon name="check" /> {t('nav.approvals')}
         </Link>
         {me.value?.owner && (
           <Link to="/dashboard" onGo={close}>
-            <Icon name="chart" /> Dashboard
+            <Icon name="chart" /> {t('nav.dashboard')}
           </Link>
         )}
         <Link to="/settings" onGo={close}>
-          <Icon name="person" /> Settings
+          <Icon name="person" /> {t('nav.settings')}
         </Link>
       </nav>
-      {open && <button type="button" class="scrim" aria-label="Close the menu" onClick={close} />}
+      {open && <button type="button" class="scrim" aria-label={t('nav.closeMenu')} onClick={close} />}
     </>
   )
 }

@@ -1,5 +1,6 @@
 import type { GatewayStatus, HostView } from '../../shared/api/status.ts'
 import type { LibraryState } from '../../shared/libraries.ts'
+import { english } from '../../shared/messages/index.ts'
 import { libraryLabel, storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
 import { table } from '../terminal.ts'
 import { adminClient, named } from './client.ts'
@@ -43,7 +44,7 @@ export async function removeHost(name: string, flags: GatewayFlags): Promise<voi
 
 function libraryText(name: string, library: LibraryState): string {
   const notes = library.notes.slice(0, NOTES_SHOWN).map(({ path, note }) => [`  ${path}`, note])
-  return table([[`Library ${name}`, libraryLabel(library)], ...notes])
+  return table([[`Library ${name}`, libraryLabel(english, library)], ...notes])
 }
 
 export async function status(flags: GatewayFlags): Promise<void> {
@@ -59,10 +60,13 @@ export async function status(flags: GatewayFlags): Promise<void> {
         ? `${cloud.model} at ${cloud.provider}: ${amount(cloud.tokensToday)} of ${amount(cloud.tokensPerDay)} tokens today`
         : 'off',
     ],
-    ['Storage', all.storage ? storageLabel(all.storage) : 'not known'],
+    ['Storage', all.storage ? storageLabel(english, all.storage) : 'not known'],
     ['Tools', toolServers.map(({ name, online }) => (online ? name : `${name} (down)`)).join(', ') || 'none'],
   ])
-  const warnings = [...(all.unmatched ?? []).map(unmatchedWarning), storageWarning(all.storage)]
+  const warnings = [
+    ...(all.unmatched ?? []).map((each) => unmatchedWarning(english, each)),
+    storageWarning(english, all.storage),
+  ]
     .flatMap((warning) => (warning ? `Warning: ${warning}.` : []))
     .join('\n')
   const libraries = toolServers.flatMap(({ name, library }) => (library ? libraryText(name, library) : []))

@@ -3,6 +3,7 @@ import OpenAI from 'openai'
 import { fieldsOf } from '../../shared/call-view.ts'
 import { carriesReport, type Status } from '../../shared/events.ts'
 import { cutResult } from '../../shared/mcp/cut.ts'
+import { english } from '../../shared/messages/index.ts'
 import { receiptLine } from '../../shared/receipt.ts'
 import type { Report } from '../../shared/report.ts'
 import { sourcesLine } from '../../shared/sources.ts'
@@ -72,11 +73,11 @@ export class AnswerPrinter {
       if (answered.failed) this.#line(`Error: ${(error as Error).message}`, 'red')
     }
     this.#keyboard.onInterrupt = onInterrupt
-    const receipt = receiptLine(answered.report ?? {})
+    const receipt = receiptLine(english, answered.report ?? {})
     if (receipt) this.#line(receipt, 'bold')
-    const sources = sourcesLine(answered.report ?? {})
+    const sources = sourcesLine(english, answered.report ?? {})
     if (sources) this.#line(sources)
-    const label = routeLabel(answered.report)
+    const label = routeLabel(english, answered.report)
     if (label) this.#line(`[${label}]`)
     if (signal.aborted) this.#line('Stopped. Write new instructions, or press Enter to go on.')
     return { ...answered, stopped: signal.aborted, totalMs: performance.now() - began }
@@ -102,7 +103,7 @@ export class AnswerPrinter {
       if (now !== before) this.#line(now ? `Sending to ${now}…` : `Nothing reached ${before}.`)
     }
     if (status.state === 'queued' || status.state === 'loading' || 'readingMs' in status)
-      this.#line(waitingLabel(status))
+      this.#line(waitingLabel(english, status))
     if (status.state !== 'tool' || status.approvalId) return
     const call = `${status.tool} ${cutResult(status.arguments, GLIMPSE)}`
     if (status.result === undefined) return this.#line(`→ ${call}`, 'cyan')

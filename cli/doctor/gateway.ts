@@ -2,6 +2,7 @@ import manifest from '../../package.json' with { type: 'json' }
 import type { GatewayStatus, HostView, UnmatchedName } from '../../shared/api/status.ts'
 import { serverOf } from '../../shared/config/tools.ts'
 import type { LibraryState } from '../../shared/libraries.ts'
+import { english } from '../../shared/messages/index.ts'
 import { aidsLabel, libraryLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
 import { GatewayClient, locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'
@@ -28,7 +29,7 @@ export async function* checkGateway(flags: GatewayFlags): AsyncGenerator<Finding
     )
   if (status.version !== manifest.version)
     yield warn('gateway', `it runs ${status.version}, and this is ${manifest.version}`, 'Update the older one.')
-  const nearlyFull = storageWarning(status.storage)
+  const nearlyFull = storageWarning(english, status.storage)
   if (nearlyFull) yield warn('storage', nearlyFull, 'Delete conversations, lower keepRecords, or make more room.')
   if (!status.hosts.length)
     yield fail(
@@ -40,7 +41,7 @@ export async function* checkGateway(flags: GatewayFlags): AsyncGenerator<Finding
   for (const host of status.hosts)
     for (const [model, view] of Object.entries(host.aids ?? {}))
       if (view.calibration || view.overridden || isLoaded(host, model))
-        yield ok('aids', `${model} on ${host.name}: ${aidsLabel(view)}`)
+        yield ok('aids', `${model} on ${host.name}: ${aidsLabel(english, view)}`)
   for (const { name, online, tools, library } of status.toolServers)
     if (library) yield checkLibrary(name, online, library)
     else
@@ -77,14 +78,14 @@ function checkHost({ name, enrolled, online, engines }: HostView): Finding {
 }
 
 function checkLibrary(name: string, online: boolean, library: LibraryState): Finding {
-  const message = `${name}: ${libraryLabel(library)}`
+  const message = `${name}: ${libraryLabel(english, library)}`
   if (online && !library.trouble) return ok('library', message)
   return (online ? warn : fail)('library', message, `Check daemon.libraries.${name}, and that its machine is online.`)
 }
 
 function checkUnmatched(unmatched: UnmatchedName): Finding {
   const { section, name, model } = unmatched
-  const message = unmatchedWarning(unmatched)
+  const message = unmatchedWarning(english, unmatched)
   if (section === 'assistants') return fail('assistant', message, `Get it, or change assistants.${name}.model.`)
   return warn('models', message, `Get ${model}, or write its name as "hearthgate hosts" lists it.`)
 }

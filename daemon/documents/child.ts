@@ -12,8 +12,8 @@ async function outcomeOf({ name, bytes }: Request): Promise<Outcome> {
   try {
     return { text: await readDocument(name, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)) }
   } catch (error) {
-    const { code, message } = toFault(error)
-    return { code, message }
+    const { code, message, details } = toFault(error)
+    return { code, message, problem: details.problem }
   }
 }
 

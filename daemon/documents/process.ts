@@ -95,7 +95,7 @@ export class ReaderProcess {
       return
     }
     if ('text' in reply) this.#pending?.resolve(reply.text)
-    else this.#pending?.reject(new Fault(reply.code, reply.message))
+    else this.#pending?.reject(new Fault(reply.code, reply.message, { problem: reply.problem }))
     this.#pending = undefined
     clearTimeout(this.#timer)
     // What a large file has left behind must not count against the next one.

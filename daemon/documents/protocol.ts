@@ -1,13 +1,13 @@
 // What passes between the daemon and the reading process. Each request gets one reply before the next is sent.
 import type { DocumentText } from '../../shared/documents.ts'
-import type { FaultCode } from '../../shared/faults.ts'
+import type { FaultCode, Problem } from '../../shared/faults.ts'
 
 export interface Request {
   name: string
   bytes: Uint8Array
 }
 
-export type Outcome = { text: DocumentText } | { code: FaultCode; message: string }
+export type Outcome = { text: DocumentText } | { code: FaultCode; message: string; problem?: Problem['code'] }
 
 /** `ready` comes once, when the process has started. */
 export type Reply = 'ready' | (Outcome & { memoryBytes: number })

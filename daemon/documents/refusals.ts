@@ -24,16 +24,22 @@ const MESSAGES = {
 
 export type Cause = keyof typeof MESSAGES
 
-export const unreadable = (cause: Cause) => new Fault('unreadable_document', MESSAGES[cause])
+export const unreadable = (cause: Cause) =>
+  new Fault('unreadable_document', MESSAGES[cause], { problem: `file_${cause}` })
 
 export const saveAs = (format: string) =>
-  new Fault('unreadable_document', `It is in an office format that can't be read. Save it as ${format} or PDF.`)
+  new Fault('unreadable_document', `It is in an office format that can't be read. Save it as ${format} or PDF.`, {
+    problem: 'file_format',
+  })
 
 export const fileTooLarge = () =>
-  new Fault('too_large', `It is larger than ${MAX_FILE_BYTES / 1e6} MB. Split it into smaller files.`)
+  new Fault('too_large', `It is larger than ${MAX_FILE_BYTES / 1e6} MB. Split it into smaller files.`, {
+    problem: 'file_too_long',
+  })
 
 export const textTooLong = () =>
   new Fault(
     'too_large',
     `It has more than ${MAX_TEXT_CHARACTERS / 1e6} million characters of text. Split it into smaller files.`,
+    { problem: 'file_too_long' },
   )

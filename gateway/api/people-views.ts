@@ -1,7 +1,8 @@
 // What the web app's and the admin's routes share about people.
 import * as z from 'zod'
-import type { Invitation, PersonView } from '../../shared/api/people.ts'
-import type { People, User } from '../state/people.ts'
+import type { Invitation, Me, PersonView } from '../../shared/api/people.ts'
+import type { Planner } from '../plan/planner.ts'
+import type { Caller, People, User } from '../state/people.ts'
 import type { UsageCounters } from '../state/usage/counters.ts'
 import { personOf } from '../state/usage/shares.ts'
 
@@ -16,12 +17,23 @@ export const displayName = z
 export function personView(people: People, counters: UsageCounters, user: User): PersonView {
   const own = counters.all.filter(({ identity }) => personOf(identity) === user.id)
   const sum = (field: 'tokens' | 'cloudTokens') => own.reduce((total, counter) => total + counter[field], 0)
+  const { instructions, language, ...shown } = user
   return {
-    ...user,
+    ...shown,
     credentials: people.credentialsOf(user.id),
     today: { tokens: sum('tokens'), cloudTokens: sum('cloudTokens') },
   }
 }
+
+export const meView = (people: People, counters: UsageCounters, planner: Planner, caller: Caller): Me => ({
+  ...personView(people, counters, caller.user),
+  language: caller.user.language,
+  instructions: caller.user.instructions,
+  deviceId: caller.credential.id,
+  offered: planner.listings(caller),
+  defaultModel: planner.defaultModel,
+  provider: planner.providersOf(caller)[0] ?? null,
+})
 
 /** The token is in the fragment, which browsers and link previews never send. */
 export async function invitation(

@@ -18,7 +18,7 @@ export interface Target {
   budget: Budget
 }
 
-type Config = Pick<GatewayConfig, 'models' | 'assistants' | 'budget'>
+type Config = Pick<GatewayConfig, 'models' | 'assistants' | 'budget' | 'defaultModel'>
 type Settings = Config['models'][string]
 
 /** The names on offer: assistants, aliases and the models at home. */
@@ -65,9 +65,16 @@ export class ModelNames {
     }
   }
 
+  get defaultModel(): string | undefined {
+    const written = this.#config.defaultModel
+    return written && this.resolve(written)?.name
+  }
+
   /** The config's names that lead to no model. Such a name is most likely misspelt, and then protects nothing. */
   unmatched(): UnmatchedName[] {
-    return (['models', 'assistants'] as const).flatMap((section) =>
+    const name = this.#config.defaultModel
+    const lostDefault = name && !this.defaultModel ? [{ section: 'defaultModel', name, model: name } as const] : []
+    const others = (['models', 'assistants'] as const).flatMap((section) =>
       Object.keys(this.#config[section]).flatMap((name) => {
         const target = this.resolve(name)
         // Settings for an assistant are judged with that assistant.
@@ -76,6 +83,7 @@ export class ModelNames {
         return this.placesOf(model).length ? [] : [{ section, name, model }]
       }),
     )
+    return [...lostDefault, ...others]
   }
 
   /** The aliases that `written` leads through, and last the model at home, or the name that no host has. */

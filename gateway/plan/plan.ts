@@ -1,6 +1,7 @@
 import type { AidName } from '../../shared/aids.ts'
 import type { Budget } from '../../shared/config/schema.ts'
 import type { AssistantConfig } from '../../shared/config/tools.ts'
+import type { Say } from '../../shared/language.ts'
 import type { Route } from '../../shared/report.ts'
 import type { Sending } from '../policies/assistant/plan.ts'
 import type { PreparePlan } from '../policies/prepare/index.ts'
@@ -65,6 +66,8 @@ export interface Plan extends RequestPlan {
   readonly aids?: readonly AidName[]
   /** An answer whose prompt left the house ends in a line that says so. */
   readonly cloudNotice: boolean
+  /** Speaks the language that the person has chosen. */
+  readonly say: Say
   /** False if it is pinned to the cloud. */
   readonly usesHome: boolean
   /** In the order in which they are tried. Empty if it must stay home. */

@@ -5,6 +5,7 @@ import { serverOf } from '../../shared/config/tools.ts'
 import type { EmbedRequest } from '../../shared/embeddings.ts'
 import { Fault } from '../../shared/faults.ts'
 import { type ModelProfile, PLAIN_MODEL } from '../../shared/inventory.ts'
+import { sayTo } from '../../shared/messages/index.ts'
 import type { Caller, User } from '../state/people.ts'
 import type { Provider } from '../upstreams/cloud/provider.ts'
 import { conversationKey, isOnline, missingModel } from '../upstreams/home/placement.ts'
@@ -62,6 +63,7 @@ export class Planner {
       compacts: options.compacts === true && chat.tools !== undefined && !assistant,
       // A program reads a background answer, such as a title.
       cloudNotice: caller.credential.cloudNotice && !options.background,
+      say: sayTo(user),
       usesHome: options.route !== 'cloud',
       standIns,
       places: () => this.#names.placesOf(homeModel),
@@ -102,7 +104,8 @@ export class Planner {
     const target = this.#names.resolve(written)
     const param = 'model'
     if (!target) throw new Fault('model_not_found', `There is no model named ${written.slice(0, 200)}.`, { param })
-    if (!mayUseModel(user, target.name)) throw new Fault('forbidden', `You may not use ${target.name}.`, { param })
+    if (!mayUseModel(user, target.name))
+      throw new Fault('forbidden', `You may not use ${target.name}.`, { param, problem: 'model_not_found' })
     return target
   }
 
@@ -125,6 +128,11 @@ export class Planner {
       online: this.#names.placesOf(homeModel).some(isOnline),
       cloud: this.#providers.length > 0 && profile?.chat === true && mayUseCloud(user, target, this.#servers),
     }
+  }
+
+  /** What the owner has chosen for new chats, by its listed name. */
+  get defaultModel(): string | undefined {
+    return this.#names.defaultModel
   }
 
   /** The names of the providers that may answer this person. */

@@ -2,12 +2,12 @@
 import { decodeBase64 } from 'hono/utils/encode'
 import { LRUCache } from 'lru-cache'
 import { MAX_ATTACHED_BYTES, MAX_ATTACHED_TEXT_BYTES } from '../../shared/attachments.ts'
+import { sizeLabel } from '../../shared/bytes.ts'
 import { type Chat, filesOf, hasFile, latestQuestionOf, type Message, type Part } from '../../shared/chat.ts'
 import type { DocumentText } from '../../shared/documents.ts'
 import type { Backend } from '../../shared/events.ts'
 import { Fault, toFault } from '../../shared/faults.ts'
 import { hashSecret } from '../../shared/secrets.ts'
-import { sizeLabel } from '../../shared/wording.ts'
 import type { Hosts } from '../upstreams/home/hosts.ts'
 import { readOn } from '../upstreams/home/operations.ts'
 
@@ -97,14 +97,19 @@ export class Attachments {
   }
 
   async #readAtHome(name: string, bytes: Uint8Array, signal: AbortSignal): Promise<Read> {
-    if (!bytes.length) throw new Fault('unreadable_document', 'It is empty.')
+    if (!bytes.length) throw new Fault('unreadable_document', 'It is empty.', { problem: 'file_empty' })
     if (bytes.length > MAX_ATTACHED_BYTES)
       throw new Fault('too_large', `It is larger than ${sizeLabel(MAX_ATTACHED_BYTES)}.`)
     const online = this.#hosts.all.filter(({ online, link }) => online && !link.asleep)
     const host = online.find(({ inventory }) => inventory.readsDocuments)
     if (!host && online.length)
-      throw new Fault('unsupported', 'The daemon at home has to be updated to read documents.')
-    if (!host) throw new Fault('host_offline', 'Documents are read at home, and the home computer is offline.')
+      throw new Fault('unsupported', 'The daemon at home has to be updated to read documents.', {
+        problem: 'daemon_too_old',
+      })
+    if (!host)
+      throw new Fault('host_offline', 'Documents are read at home, and the home computer is offline.', {
+        problem: 'file_needs_home',
+      })
     return readOn(host.link, name, bytes, MAX_ATTACHED_TEXT_BYTES, signal)
   }
 }

@@ -2,6 +2,7 @@
 import { type Chat, hasFile, type Message, textPart } from '../../shared/chat.ts'
 import { type Backend, type ChatEvent, finishOf, reportOf } from '../../shared/events.ts'
 import { toFault } from '../../shared/faults.ts'
+import type { Say } from '../../shared/language.ts'
 import { receiptLine } from '../../shared/receipt.ts'
 import type { Report } from '../../shared/report.ts'
 import { sourcesLine } from '../../shared/sources.ts'
@@ -11,6 +12,7 @@ const MARK = '[hearthgate] '
 
 interface LinePlan {
   readonly cloudNotice: boolean
+  readonly say: Say
   readonly assistant?: unknown
   /** The client draws a receipt by itself. */
   readonly interactive: boolean
@@ -26,11 +28,12 @@ export function withClosingLine(plan: LinePlan, backend: Backend): Backend {
 }
 
 async function* withLine(plan: LinePlan, batches: AsyncIterable<ChatEvent[]>): AsyncGenerator<ChatEvent[]> {
+  const { say } = plan
   const seen = new Set<ChatEvent['type']>()
   function lineFor(report?: Report): ChatEvent[] {
     if (!report || seen.has('call')) return []
-    const drawn = plan.interactive ? [] : [receiptLine(report), sourcesLine(report)]
-    const line = [...drawn, plan.cloudNotice && cloudNotice(report)].filter(Boolean).join(' ')
+    const drawn = plan.interactive ? [] : [receiptLine(say, report), sourcesLine(say, report)]
+    const line = [...drawn, plan.cloudNotice && cloudNotice(say, report)].filter(Boolean).join(' ')
     return line ? [{ type: 'text', text: `\n\n${MARK}${line}` }] : []
   }
   try {

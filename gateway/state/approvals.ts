@@ -75,6 +75,7 @@ export class Approvals {
     const open = and(eq(table.userId, caller.user.id), ne(table.state, 'always'))
     if ((this.#db.select({ count: count() }).from(table).where(open).get()?.count ?? 0) >= MAX_OPEN)
       throw new Fault('rate_limited', `${MAX_OPEN} approvals are already open. Answer them, or let them expire.`, {
+        problem: 'too_many_approvals',
         retryAfter: 60,
       })
     const row = {
@@ -103,7 +104,8 @@ export class Approvals {
       (decision !== 'always' || this.#db.select().from(table).where(alwaysOf(approval)).get())
     )
       return undefined
-    if (approval.state !== 'pending') throw new Fault('conflict', 'That has already been decided otherwise.')
+    if (approval.state !== 'pending')
+      throw new Fault('conflict', 'That has already been decided otherwise.', { problem: 'approval_gone' })
     const { userId, identity, assistant, server, tool } = approval
     const always = {
       id: newId('apr_'),
@@ -176,7 +178,10 @@ export class Approvals {
 
   #own(caller: Caller, id: string): Approval {
     const approval = this.visibleTo(caller).find((each) => each.id === id)
-    if (!approval) throw new Fault('not_found', 'You have no such approval. It may have expired or been used.')
+    if (!approval)
+      throw new Fault('not_found', 'You have no such approval. It may have expired or been used.', {
+        problem: 'approval_gone',
+      })
     return approval
   }
 

@@ -1,28 +1,32 @@
-import { and, type Column, count, desc, eq, exists, gte, isNull, notInArray, or, type SQL, sql } from 'drizzle-orm'
+import { and, type Column, count, desc, eq, exists, isNull, or, type SQL, sql } from 'drizzle-orm'
 import type { ConversationInfo, Entry } from '../../shared/api/conversations.ts'
-import { newId } from '../../shared/chat.ts'
+import { sizeLabel } from '../../shared/bytes.ts'
 import type { DocumentText } from '../../shared/documents.ts'
-import { Fault } from '../../shared/faults.ts'
-import { sizeLabel } from '../../shared/wording.ts'
+import { Fault, type Problem } from '../../shared/faults.ts'
 import type { Database } from './store/database.ts'
 import type { StorageRoom } from './store/room.ts'
 import { conversations, documents, entries, photos } from './store/tables/conversations.ts'
+import { type StoredEntry, Thread } from './thread.ts'
 
 const MAX_CONVERSATIONS = 5000
 /** A conversation is read whole, so its text has to fit a Durable Object's memory many times over. */
 const MAX_TEXT_BYTES = 8e6
 /** A search reads all of a person's text at once, in about half a second. */
 const MAX_SEARCHED_BYTES = 250e6
+/** With their earlier versions. */
+const MAX_ENTRIES = 2000
 const LISTED = 100
 
-const { id, title, model, homeOnly, updatedAt } = conversations
-const INFO = { id, title, model, homeOnly, updatedAt }
+const { id, title, model, homeOnly, updatedAt, version, settingsVersion, lastShown, needsTitle } = conversations
+const INFO = { id, title, model, homeOnly, updatedAt, version, settingsVersion }
 
 /** What comes with a question, by id. */
 export interface Attached {
   photos: Map<string, string>
   documents: Map<string, DocumentText>
 }
+
+const noRoom = (problem: Problem['code'], message: string) => new Fault('conflict', message, { problem })
 
 const searchable = (text: string) => text.normalize('NFKC').toLowerCase()
 
@@ -42,7 +46,7 @@ export class Conversations {
   list(userId: string, search = '', offset = 0): { data: ConversationInfo[]; more: boolean } {
     const sought = searchable(search)
     const holding = and(eq(entries.conversationId, id), sql`instr(${entries.searchText}, ${sought})`)
-    const inText = exists(this.#db.select({ position: entries.position }).from(entries).where(holding))
+    const inText = exists(this.#db.select({ serial: entries.serial }).from(entries).where(holding))
     const found = sought
       ? or(sql`instr(lower(${title}), ${sought})`, sql`instr(${title}, ${search})`, inText)
       : undefined
@@ -58,32 +62,46 @@ export class Conversations {
     return { data: rows.slice(0, LISTED), more: rows.length > LISTED }
   }
 
-  get(userId: string, conversationId = ''): ConversationInfo {
-    const info = this.#db
-      .select(INFO)
-      .from(conversations)
-      .where(and(eq(id, conversationId), eq(conversations.userId, userId)))
-      .get()
-    if (!info) throw new Fault('not_found', 'You have no such conversation.')
+  find(userId: string, conversationId = ''): ConversationInfo | undefined {
+    const own = and(eq(id, conversationId), eq(conversations.userId, userId))
+    return this.#db.select(INFO).from(conversations).where(own).get()
+  }
+
+  get(userId: string, conversationId?: string): ConversationInfo {
+    const info = this.find(userId, conversationId)
+    if (!info) throw new Fault('not_found', 'You have no such conversation.', { problem: 'chat_gone' })
     return info
+  }
+
+  /** Whoever's it is. */
+  has(conversationId: string): boolean {
+    return this.#stateOf(conversationId) !== undefined
+  }
+
+  needsTitle(conversationId: string): boolean {
+    return this.#stateOf(conversationId)?.needsTitle ?? false
+  }
+
+  #stateOf(conversationId: string) {
+    return this.#db.select({ homeOnly, lastShown, needsTitle }).from(conversations).where(eq(id, conversationId)).get()
   }
 
   /** A conversation that has been deleted stays home too. */
   isHomeOnly(conversationId: string): boolean {
-    return this.#db.select({ homeOnly }).from(conversations).where(eq(id, conversationId)).get()?.homeOnly ?? true
+    return this.#stateOf(conversationId)?.homeOnly ?? true
   }
 
-  create(userId: string, info: ConversationInfo): void {
+  create(userId: string, info: Pick<ConversationInfo, 'id' | 'title' | 'model'>): void {
     const own = this.#db.select({ count: count() }).from(conversations).where(eq(conversations.userId, userId)).get()
     if ((own?.count ?? 0) >= MAX_CONVERSATIONS)
-      throw new Fault('conflict', `You have ${MAX_CONVERSATIONS} conversations. Delete some first.`)
+      throw noRoom('chats_full', `You have ${MAX_CONVERSATIONS} conversations. Delete some first.`)
     this.#db
       .insert(conversations)
-      .values({ ...info, userId })
+      .values({ ...info, userId, homeOnly: false, needsTitle: true, updatedAt: Date.now() })
       .run()
   }
 
-  update(conversationId: string, fields: Partial<ConversationInfo>): void {
+  update(conversationId: string, fields: Partial<typeof conversations.$inferInsert>): void {
     if (Object.keys(fields).length) this.#db.update(conversations).set(fields).where(eq(id, conversationId)).run()
   }
 
@@ -91,45 +109,33 @@ export class Conversations {
     this.#db.delete(conversations).where(eq(id, conversationId)).run()
   }
 
-  entries(conversationId: string): Entry[] {
+  thread(conversationId: string): Thread {
+    const { serial, entry } = entries
+    const parent = sql<number>`coalesce(${entries.parent}, ${serial} - 1)`
     const own = this.#db
-      .select({ entry: entries.entry })
+      .select({ serial, parent, entry })
       .from(entries)
       .where(eq(entries.conversationId, conversationId))
-    return own
-      .orderBy(entries.position)
-      .all()
-      .map(({ entry }) => entry)
+    return new Thread(own.orderBy(serial).all(), this.#stateOf(conversationId)?.lastShown)
   }
 
-  /** Puts `added` in place of all from `position` on. What `added` still has attached stays. */
-  replaceFrom(conversationId: string, position: number, added: Entry[], attached?: Attached): void {
+  add(conversationId: string, added: StoredEntry[], attached: Attached): void {
     const db = this.#db
-    const shown = added.flatMap((entry) =>
-      entry.role === 'user' ? [...entry.photos, ...(entry.documents ?? []).map(({ id }) => id)] : [],
-    )
-    db.delete(entries)
-      .where(and(eq(entries.conversationId, conversationId), gte(entries.position, position)))
-      .run()
-    for (const table of [photos, documents]) {
-      const later = and(eq(table.conversationId, conversationId), gte(table.position, position))
-      db.delete(table)
-        .where(and(later, notInArray(table.id, shown)))
-        .run()
-    }
-    for (const [id, dataUrl] of attached?.photos ?? [])
-      db.insert(photos).values({ conversationId, position, id, dataUrl }).run()
-    for (const [id, content] of attached?.documents ?? [])
-      db.insert(documents).values({ conversationId, position, id, content }).run()
-    for (const [index, entry] of added.entries())
+    const serial = added[0]?.serial ?? 0
+    if (serial >= MAX_ENTRIES)
+      throw noRoom('chat_full', `This conversation has ${MAX_ENTRIES} messages. Start a new one.`)
+    for (const [id, dataUrl] of attached.photos) db.insert(photos).values({ conversationId, serial, id, dataUrl }).run()
+    for (const [id, content] of attached.documents)
+      db.insert(documents).values({ conversationId, serial, id, content }).run()
+    for (const each of added)
       db.insert(entries)
-        .values({ conversationId, position: position + index, entry, searchText: searchable(entry.text) })
+        .values({ conversationId, ...each, searchText: searchable(each.entry.text) })
         .run()
   }
 
   /** Does nothing if the conversation has gone. */
-  save(conversationId: string, position: number, entry: Entry): void {
-    const place = and(eq(entries.conversationId, conversationId), eq(entries.position, position))
+  save(conversationId: string, serial: number, entry: Entry): void {
+    const place = and(eq(entries.conversationId, conversationId), eq(entries.serial, serial))
     this.#db
       .update(entries)
       .set({ entry, searchText: searchable(entry.text) })
@@ -176,16 +182,13 @@ export class Conversations {
   /** Measures a conversation that has grown, and throws if it, its person's or the whole store is now past a bound. */
   checkRoom(userId: string, conversationId: string): void {
     if (this.promptBytes(conversationId) > MAX_TEXT_BYTES)
-      throw new Fault('conflict', `This conversation has ${sizeLabel(MAX_TEXT_BYTES)} of text. Start a new one.`)
+      throw noRoom('chat_full', `This conversation has ${sizeLabel(MAX_TEXT_BYTES)} of text. Start a new one.`)
     this.#measure(eq(id, conversationId))
     const stored = this.storedBytes(userId)
     if (stored > MAX_SEARCHED_BYTES && this.searchedBytes(userId) > MAX_SEARCHED_BYTES)
-      throw new Fault(
-        'conflict',
-        `Your conversations have ${sizeLabel(MAX_SEARCHED_BYTES)} of text. Delete some first.`,
-      )
+      throw noRoom('chats_full', `Your conversations have ${sizeLabel(MAX_SEARCHED_BYTES)} of text. Delete some first.`)
     if (stored > this.#bytesAPerson)
-      throw new Fault('conflict', `Your conversations take your ${sizeLabel(this.#bytesAPerson)}. Delete some first.`)
+      throw noRoom('chats_full', `Your conversations take your ${sizeLabel(this.#bytesAPerson)}. Delete some first.`)
     this.#room.check()
   }
 
@@ -213,9 +216,3 @@ export class Conversations {
     this.#db.transaction(work)
   }
 }
-
-export const newConversation = (fields: Omit<ConversationInfo, 'id' | 'updatedAt'>): ConversationInfo => ({
-  ...fields,
-  id: newId('c_'),
-  updatedAt: Date.now(),
-})

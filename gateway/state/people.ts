@@ -165,7 +165,10 @@ export class People {
   #addCredential(fields: Omit<Credential, 'id' | 'createdAt'>): Credential {
     const own = this.credentialsOf(this.get(fields.userId).id).filter(({ kind }) => kind === fields.kind)
     if (own.length >= MAX_CREDENTIALS)
-      throw new Fault('conflict', `One person may have ${MAX_CREDENTIALS} ${fields.kind}s. Remove one first.`)
+      throw new Fault('conflict', `One person may have ${MAX_CREDENTIALS} ${fields.kind}s. Remove one first.`, {
+        problem: 'too_many_credentials',
+        values: { count: MAX_CREDENTIALS },
+      })
     const credential = { ...fields, id: newId(`${fields.kind}_`), createdAt: Date.now() }
     this.#db.insert(credentials).values(credential).run()
     this.#credentials.set(credential.id, credential)
@@ -175,7 +178,7 @@ export class People {
 
   #refuseTakenName(name: string, except?: string): void {
     if (this.all.some((user) => user.id !== except && user.name.toLowerCase() === name.toLowerCase()))
-      throw new Fault('conflict', `There is already a person named ${name}.`, { param: 'name' })
+      throw new Fault('conflict', `There is already a person named ${name}.`, { param: 'name', problem: 'name_taken' })
   }
 
   #read(): void {

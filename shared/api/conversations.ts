@@ -1,44 +1,63 @@
 // A conversation of the web app. The gateway and the browser build an answer from the same events, in the same way.
 import type { Attachment } from '../attachments.ts'
 import { type ChatEvent, carriesReport, type FinishReason, type Status } from '../events.ts'
+import type { Problem } from '../faults.ts'
 import type { Write } from '../receipt.ts'
 import type { Report } from '../report.ts'
 import type { Step } from '../steps.ts'
+import type { Me } from './people.ts'
 
 /** The web app sends it with every request. */
 export const APP_HEADER = 'x-hearthgate-app'
 
+export const MAX_MESSAGE_CHARACTERS = 200_000
+export const MAX_PHOTOS = 4
+
 export interface ConversationInfo {
   id: string
+  /** Empty if there is nothing to name it by. */
   title: string
   model: string
   homeOnly: boolean
   updatedAt: number
+  /** The id of the last change to the entries that it shows. */
+  version: string
+  /** The id of the last change to its title or to Home only. */
+  settingsVersion: string
+}
+
+/** A change that arrives twice is made once. One that is based on an older version is refused. */
+export interface Change {
+  id: string
+  base?: string
 }
 
 /** What a page sends to have an answer written. */
-export interface Submission {
-  /** `ask` and `edit` carry a question. `retry` and `continue` are about the answer at `position`. */
+export interface Submission extends Change {
+  /** For a conversation that this starts. */
+  conversationId?: string
+  /** `ask` and `edit` carry a question. `retry` and `continue` are about the last answer. */
   action: 'ask' | 'edit' | 'retry' | 'continue'
   position: number
   model: string
-  text?: string
+  text: string
   /** Data URLs. */
-  photos?: string[]
-  documents?: Attachment[]
+  photos: string[]
+  documents: Attachment[]
   /** True turns Home only on. No submission turns it off. */
-  homeOnly?: boolean
+  homeOnly: boolean
   /** The providers that the page named as it was sent. It may go to no other. */
-  mayGoTo?: string[]
+  mayGoTo: string[]
 }
 
-export interface Submitted {
-  conversation: ConversationInfo
-  /** The entries that replace all from the submission's position on. */
-  added: Entry[]
+interface EntryFields {
+  /** The id of the change that last wrote it. */
+  change?: string
+  /** Its number among its versions, from 0, if it has others. It is not stored. */
+  versions?: { index: number; count: number }
 }
 
-export interface Question {
+export interface Question extends EntryFields {
   role: 'user'
   text: string
   /** Ids. */
@@ -46,7 +65,7 @@ export interface Question {
   documents?: { id: string; name: string }[]
 }
 
-export interface Answer {
+export interface Answer extends EntryFields {
   role: 'assistant'
   model: string
   text: string
@@ -61,15 +80,36 @@ export interface Answer {
   report?: Partial<Report>
   /** Unset while it is being written. */
   end?: FinishReason | 'stopped' | 'error'
+  problem?: Problem
+  /** Version 0.1.0 stored an English sentence in place of `problem`. */
   error?: string
 }
 
 export type Entry = Question | Answer
 
-export type AnswerEvent = ChatEvent | { type: 'broken'; end: 'stopped' | 'error'; error?: string }
+export type AnswerEvent = ChatEvent | { type: 'broken'; end: 'stopped' | 'error'; problem?: Problem }
 
-/** A line of an answer's live stream. The first has the answer so far. */
-export type LiveLine = { position?: number; answer?: Answer; events?: AnswerEvent[] }
+/** A conversation as it now is. `entries` take the place of all from `from` on. */
+export interface Update {
+  conversation: ConversationInfo
+  from: number
+  entries: Entry[]
+}
+
+/** A line of the stream that keeps a page current. */
+export interface LiveLine {
+  me?: Me
+  /** Changes whenever the person's list of conversations has. */
+  listVersion?: string
+  /** Of the conversation that the page shows. Null if there is no such conversation. */
+  update?: Update | null
+  /** When only its title or Home only has changed. */
+  settings?: ConversationInfo
+  /** For its last entry. */
+  events?: AnswerEvent[]
+  /** Why another try at an answer came to nothing. */
+  problem?: Problem
+}
 
 /** The id of the approval that an answer has stopped for. */
 export const awaitedBy = ({ steps, end }: Answer) => end && steps.at(-1)?.approvalId
@@ -77,7 +117,7 @@ export const awaitedBy = ({ steps, end }: Answer) => end && steps.at(-1)?.approv
 /** An answer after which the person went on without deciding. What waited in it will never run. */
 export function passedOver(answer: Answer): Answer {
   if (!awaitedBy(answer)) return answer
-  const notRun = { approvalId: undefined, result: 'Not run: the user did not approve it.', failed: true }
+  const notRun = { approvalId: undefined, result: 'Not run: the user did not approve it.', failed: true, notRun: true }
   const steps = answer.steps.map((step) => (step.approvalId ? { ...step, ...notRun } : step))
   const writes = answer.report?.writes?.map(
     (write): Write => (write.outcome === 'waiting' ? { ...write, outcome: 'denied' } : write),
@@ -95,7 +135,7 @@ export function applied(answer: Answer, event: AnswerEvent): Answer {
     case 'finish':
       return { ...answer, status: undefined, end: event.reason, report: event.report }
     case 'broken':
-      return { ...answer, status: undefined, end: event.end, error: event.error }
+      return { ...answer, status: undefined, end: event.end, problem: event.problem }
     default:
       return answer
   }

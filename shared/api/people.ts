@@ -1,4 +1,7 @@
+import type { Language } from '../language.ts'
 import type { ModelListing } from './models.ts'
+
+export const MAX_INSTRUCTION_CHARACTERS = 4000
 
 export interface CredentialView {
   id: string
@@ -30,8 +33,12 @@ export interface PersonView {
 
 /** The person who is signed in to the web app. */
 export interface Me extends PersonView {
+  /** Null to follow the browser. */
+  language: Language | null
+  instructions: string
   deviceId: string
   offered: ModelListing[]
+  defaultModel?: string
   /** The host that cloud answers come from, if this person may get them. */
   provider: string | null
 }

@@ -27,7 +27,7 @@ export interface HostView {
 
 /** A name in the config that leads to no model of any host. */
 export interface UnmatchedName {
-  section: 'models' | 'assistants'
+  section: 'models' | 'assistants' | 'defaultModel'
   name: string
   /** The model that it needs. */
   model: string

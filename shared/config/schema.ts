@@ -75,6 +75,8 @@ export const gatewayConfig = z.strictObject({
     })
     .prefault({}),
   models: z.record(z.string(), model).default({}).describe('Aliases, and settings for single models.'),
+  defaultModel: z.string().min(1).optional().describe('The model or assistant that a new web chat opens on.'),
+  titles: z.boolean().default(true).describe("Have the model at home name the web app's chats."),
   calibrateAfter: z
     .union([z.literal(false), duration], 'write a duration such as 5m, or false')
     .prefault('5m')

@@ -65,7 +65,7 @@ export class Channel {
     this.#owner.write(
       Frame.fail,
       this.#id,
-      pack({ code: fault.code, message: fault.message, param: fault.details.param }),
+      pack({ code: fault.code, message: fault.message, param: fault.details.param, problem: fault.details.problem }),
     )
     this.#unread.length = 0
     this.close(fault)

@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { Fault, isFaultCode, toFault } from '../faults.ts'
+import { Fault, isFaultCode, type Problem, toFault } from '../faults.ts'
 import { Channel, type ChannelOwner } from './channel.ts'
 import { pack, unpack } from './json.ts'
 import { FRAME_HEADER_BYTES, Frame, failure, MAX_OPERATION_BYTES, type Operation, WINDOW_BYTES } from './protocol.ts'
@@ -145,6 +145,6 @@ export class Mux<Incoming, Outgoing> implements ChannelOwner {
 }
 
 function readFault(payload: Uint8Array): Fault {
-  const { code, message, param } = unpack(failure, payload)
-  return new Fault(isFaultCode(code) ? code : 'engine_error', message, { param })
+  const { code, message, param, problem } = unpack(failure, payload)
+  return new Fault(isFaultCode(code) ? code : 'engine_error', message, { param, problem: problem as Problem['code'] })
 }

@@ -132,7 +132,12 @@ export const toolResult = z.object({
   passages: z.array(foundPassage).optional(),
 })
 
-export const failure = z.object({ code: z.string(), message: z.string(), param: z.string().optional() })
+export const failure = z.object({
+  code: z.string(),
+  message: z.string(),
+  param: z.string().optional(),
+  problem: z.string().max(64).optional(),
+})
 
 export type Operation = z.infer<typeof operation>
 export type ToGateway = z.infer<typeof toGateway>

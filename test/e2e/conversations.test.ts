@@ -23,15 +23,12 @@ onEachRuntime({ cloud: true }, (home) => {
     home().engine.on('story', (answer) => answer.text('First') && gate.promise.then(() => ' and last.'))
     const { device, path, read, ended } = await begin('reader', 'A story')
     await waitFor('the start', async () => (await read())[1].text)
-    await (await device.get(`${path}/live`)).body.cancel()
-    const live = await device.get(`${path}/live`)
+    ;(await device.watch(path)).close()
+    const live = await device.watch(path)
     expect((await device.post(path, submission('ask', 2, { text: 'More' }))).status).toBe(409)
     gate.resolve()
-    const lines = (await live.text())
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line))
-    expect([lines[0].answer.text, lines.at(-1).events.at(-1).type]).toEqual(['First', 'finish'])
+    await live.until(({ events }) => events?.at(-1).type === 'finish')
+    expect(live.lines[0].update.entries[1].text).toBe('First')
     expect((await ended())[1]).toMatchObject({ text: 'First and last.', end: 'stop', report: { route: 'local' } })
   })
 
@@ -46,7 +43,65 @@ onEachRuntime({ cloud: true }, (home) => {
     expect(await after(path, submission('retry', 1))).toEqual(['A poem', 'Another.'])
     expect(await after(path, submission('edit', 0, { text: 'A joke' }))).toEqual(['A joke', 'ok'])
     expect(engine.seen('A joke')[0].body.messages[0].content[1].image_url.url).toBe(PHOTO)
-    expect(await (await device.get(`${path}/export`)).text()).toContain(`## You\n\nA joke\n\n![Photo](${PHOTO})`)
+    const shown = (position, index) => after(`${path}/version`, { position, index })
+    expect(await shown(0, 0)).toEqual(['A poem', 'Another.'])
+    expect(await shown(1, 0)).toEqual(['A poem', 'Roses are red, violets too.'])
+    expect((await read()).map(({ versions }) => versions)).toEqual(Array(2).fill({ index: 0, count: 2 }))
+    expect(await after(path, submission('ask', 2, { text: 'Go on' }))).toHaveLength(4)
+    expect(engine.seen('Go on')[0].prompt).not.toMatch(/Another|joke/)
+    expect(await shown(0, 1)).toEqual(['A joke', 'ok'])
+    expect(await shown(0, 0)).toEqual(['A poem', 'Roses are red, violets too.', 'Go on', 'ok'])
+  })
+
+  test('a change that arrives twice is made once, and one from an older version is refused', async () => {
+    const first = { id: 'change_number_one', conversationId: 'c_made_by_the_page', base: '', text: 'Once' }
+    const { device, path, read, ended } = await begin('twice', 'Once', first)
+    await ended()
+    const second = submission('ask', 2, { id: 'change_number_two', base: first.id, text: 'Twice' })
+    await Promise.all([device.post(path, second), device.post(path, second)])
+    await ended()
+    await device.json('POST', ALL, submission('ask', 0, first))
+    await device.json('POST', path, second)
+    const stale = { base: first.id }
+    for (const [method, address, body] of [
+      ['POST', path, submission('retry', 1)],
+      ['POST', path, submission('retry', 3, stale)],
+      ['POST', path, submission('edit', 0, { ...stale, text: 'Other' })],
+      ['POST', `${path}/version`, { ...stale, position: 1, index: 0 }],
+      ['POST', `${path}/stop?base=${first.id}`],
+      ['PATCH', path, { base: 'another', homeOnly: false }],
+      ['DELETE', `${path}?base=${first.id}`],
+    ])
+      expect((await (await device.request(method, address, body)).json()).problem).toEqual({ code: 'changed_elsewhere' })
+    expect((await read()).map(({ text }) => text)).toEqual(['Once', 'ok', 'Twice', 'ok'])
+    expect([(await device.json('GET', ALL)).data.length, home().engine.requests.length]).toEqual([1, 2])
+
+    const stranger = await signIn(home(), (await home().addUser('stranger')).id)
+    expect((await stranger.post(ALL, submission('ask', 0, first))).status).toBe(409)
+    expect((await stranger.watch(path)).lines[0].update).toBeNull()
+  })
+
+  test('a try that comes to nothing leaves the good answer in view, and stores a code', async () => {
+    home().engine.on('riddle', 'A good answer.', (answer) => answer.refuse(500, 'Broken at home'))
+    const { device, path, read, ended } = await begin('retrier', 'A riddle')
+    await ended()
+    const live = await device.watch(path)
+    await device.json('POST', path, submission('retry', 1))
+    expect((await live.until(({ problem }) => problem)).problem).toEqual({ code: 'engine_error' })
+    expect((await read())[1]).toMatchObject({ text: 'A good answer.', versions: { index: 0, count: 2 } })
+    const { entries } = await device.json('POST', `${path}/version`, { position: 1, index: 1 })
+    expect([entries[0].problem, JSON.stringify(entries)]).toEqual([{ code: 'engine_error' }, expect.not.stringContaining(' ')])
+  })
+
+  test("standing instructions reach the model, and no owner's list", async () => {
+    const { device, path, ended } = await begin('particular', 'Hello')
+    await ended()
+    await device.json('PATCH', '/app/api/me', { instructions: 'Answer in verse.', base: '' })
+    expect((await device.request('PATCH', '/app/api/me', { instructions: 'Be brief.', base: '' })).status).toBe(409)
+    await device.json('POST', path, submission('ask', 2, { text: 'Dinner?' }))
+    await ended()
+    expect(home().engine.seen('Dinner?')[0].body.messages[0]).toEqual({ role: 'system', content: 'Answer in verse.' })
+    expect(await (await home().admin.get('/admin/api/users')).text()).not.toContain('verse')
   })
 
   test('a refused edit loses nothing', async () => {
@@ -84,7 +139,7 @@ onEachRuntime({ cloud: true }, (home) => {
     await home().gateway.restart()
     expect(await read()).toMatchObject([
       { text: 'Before the crash' },
-      { end: 'error', error: expect.stringContaining('restarted') },
+      { end: 'error', problem: { code: 'interrupted' } },
     ])
   })
 })

@@ -31,7 +31,7 @@ onEachRuntime({ config: { storage: { perPersonMb: 8 } } }, (home) => {
     const [, whole] = await ended(device, await begin(device, { text: 'whole' }))
     expect([whole.end, whole.text.length]).toEqual(['stop', 200_000])
     const [, stopped] = await ended(device, await begin(device, { text: 'endless' }))
-    expect([stopped.end, stopped.error]).toEqual(['error', 'The answer was stopped at 200000 characters.'])
+    expect([stopped.end, stopped.problem.code]).toEqual(['error', 'answer_too_long'])
     expect(stopped.text.startsWith(whole.text)).toBe(true)
     await expect.poll(() => engine.seen('endless')[0].cancelled, { timeout: 10_000 }).toBe(true)
   })
@@ -59,18 +59,18 @@ onEachRuntime({ config: { storage: { perPersonMb: 8 } } }, (home) => {
     expect(prompt).toContain("[A photo that you can't see]\nalbum")
   })
 
-  test('16 windows may watch one answer, and one that closes makes room', async () => {
+  test('a person has 16 live windows, and the oldest makes way for another', async () => {
     const device = await newDevice()
     home().engine.on('slow', (answer) => answer.text('Once').hang())
     const path = await begin(device, { text: 'slow' })
-    const watch = () => device.get(`${path}/live`)
-    const windows = await Promise.all(Array.from({ length: 16 }, watch))
-    expect(windows.map(({ status }) => status)).toEqual(Array(16).fill(200))
-    expect(await outcomeOf(watch())).toEqual(refused(429, 'too many windows'))
-    await windows.pop().body.cancel()
-    windows.push(await waitFor('room for a window', () => watch().then((response) => response.ok && response)))
+    const windows = []
+    for (let n = 0; n < 17; n++) windows.push(await device.watch(path))
+    await windows.shift().ended
     await device.json('POST', `${path}/stop`)
-    for (const window of windows) expect(await window.text()).toContain('"stopped"')
+    for (const { until, close } of windows) {
+      expect((await until(({ events }) => events?.at(-1).end)).events).toEqual([{ type: 'broken', end: 'stopped' }])
+      close()
+    }
   })
 
   test("storage.perPersonMb bounds one person's text and photos, and deleting makes room", async () => {

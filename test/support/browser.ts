@@ -10,6 +10,7 @@ const USUAL = [
 ]
 
 export const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, deviceScaleFactor: 2 }
+export const NARROW_PHONE = { ...PHONE, viewport: { width: 360, height: 740 } }
 
 /** The machine's own Chromium, or else one from Playwright or, for root on Debian, from apt. */
 export function launchBrowser() {

@@ -1,5 +1,7 @@
+import { LineSplitter } from '../../shared/lines.ts'
 import { Client } from './client.ts'
 import type { Home } from './home.ts'
+import { waitFor } from './wait.ts'
 
 /** A signed-in browser, as the gateway sees one. */
 export class Device extends Client {
@@ -10,6 +12,23 @@ export class Device extends Client {
       ...init,
       headers: { authorization: '', cookie: this.cookie, 'x-hearthgate-app': '1', ...init.headers },
     })
+  }
+
+  /** Opens the live line, as a page that shows the conversation at `path`, and waits for its first news. */
+  async watch(path = '') {
+    const closing = new AbortController()
+    const address = `/app/api/live?conversation=${path.split('/').at(-1)}`
+    const { body } = await this.request('GET', address, undefined, { signal: closing.signal })
+    const lines = []
+    async function read() {
+      const splitter = new LineSplitter()
+      for await (const text of body.pipeThrough(new TextDecoderStream()))
+        lines.push(...splitter.feed(text).map((line) => JSON.parse(line)))
+    }
+    const ended = read().catch(() => {})
+    const until = (isWanted) => waitFor('a live line', () => lines.find(isWanted))
+    await until(Boolean)
+    return { lines, until, ended, close: () => closing.abort() }
   }
 
   async join(link: string): Promise<Response> {

@@ -169,7 +169,8 @@ export class Home {
 export async function startHome(options: HomeOptions = {}): Promise<Home> {
   const home = new Home(await freePort(), options)
   try {
-    home.config = { ...options.config }
+    // A title's request would use up the replies that a test has scripted.
+    home.config = { titles: false, ...options.config }
     if (options.cloud) {
       home.cloud = await home.adopt(options.cloud === true ? { models: [CLOUD_MODEL] } : options.cloud)
       const cloud = { baseUrl: `${home.cloud.url}/v1`, apiKey: CLOUD_KEY, model: CLOUD_MODEL }

@@ -21,7 +21,7 @@ export async function startProxy(targetPort: number) {
     const inOrder = (step: () => void, carryingMs = 0) => {
       const due = proxy.delayMs && new Promise((resolve) => setTimeout(resolve, proxy.delayMs))
       if (carryingMs) line = line.then(() => new Promise((resolve) => setTimeout(resolve, carryingMs)))
-      line = Promise.all([line, due]).then(() => proxy.silent || step())
+      line = Promise.all([line, due]).then(() => proxy.silent === true || proxy.silent === direction || step())
     }
     from.on('error', () => {})
     from.on('data', (bytes) => {
@@ -48,8 +48,8 @@ export async function startProxy(targetPort: number) {
     /** Added in each direction. */
     delayMs: 0,
     bytesPerSecond: Infinity,
-    /** Swallows everything and closes nothing, like a router that forgot the connection. */
-    silent: false,
+    /** Swallows everything and closes nothing, like a router that forgot the connection. Or only one direction. */
+    silent: false as boolean | 'up' | 'down',
     /** Drops new connections. */
     refusing: false,
     connections: 0,

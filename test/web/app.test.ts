@@ -69,7 +69,6 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await owner.press('Edit Gran')
     await owner.press('Remove this person')
     await owner.page.getByRole('dialog').waitFor({ state: 'detached' })
-    await gran.say('Still there?')
     await gran.sees('You need an invitation')
   })
 
@@ -90,7 +89,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     home().engine.on('my secret', (answer) => answer.refuse(500, 'Broken at home'))
     await homeOnly.click()
     await say('my secret')
-    await sees('Broken at home')
+    await sees('The model at home failed.')
     await page.reload()
     await sees('Only the computer at home answers.')
     expect([await homeOnly.isChecked(), home().cloud.requests]).toEqual([true, []])
@@ -113,7 +112,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await say('my secret')
     await homeOnly.click()
     tapped.resolve()
-    await sees('Broken at home')
+    await sees('The model at home failed.')
     expect([await homeOnly.isChecked(), home().cloud.requests]).toEqual([true, []])
   })
 
@@ -130,7 +129,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await homeOnly.click()
     await sees('may still leave')
     isDown = false
-    await sees('Broken at home')
+    await sees('The model at home failed.')
     await sees('Only the computer at home answers.')
     expect(home().cloud.requests).toEqual([])
   })
@@ -138,13 +137,15 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   test('a message leaves only if its page said that it might, and is then labelled at once', async () => {
     const { user, page, say, sees, press } = await inChat('Left open', { cloud: false })
     await sees('Only the computer at home answers.')
-    await home().admin.json('PATCH', `/admin/api/users/${user.id}`, { cloud: true })
+    await page.route('**/app/api/conversations', async (route) => {
+      await home().admin.json('PATCH', `/admin/api/users/${user.id}`, { cloud: true })
+      await route.continue()
+    })
     home().engine.on('my secret', (answer) => answer.refuse(500, 'Broken at home'))
     home().cloud.on('my secret', (answer) => answer.hang())
     await say('my secret')
-    await sees('Broken at home')
+    await sees('The model at home failed.')
     expect(home().cloud.requests).toEqual([])
-    await page.reload()
     await sees('may answer')
     await press('Try again')
     await sees('Sent to the cloud')
@@ -183,8 +184,8 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     const move = { action: 'retry', position: 1, model, homeOnly: false }
     const attempts = [
       ['GET', chat],
-      ['GET', `${chat}/export`],
-      ['GET', `${chat}/live`],
+      ['POST', `${chat}/version`, { position: 1, index: 0 }],
+      ['POST', `${chat}/stop`],
       ['POST', chat, move],
       ['PATCH', chat, { title: 'x' }],
       ['DELETE', chat],
@@ -280,15 +281,15 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await sees('Once upon a time')
   })
 
-  test('a member makes a key and adds a device, and the chat page is under 100 KB', async () => {
+  test('a member makes a key and adds a device, and the chat page is under 80 KB', async () => {
     const { page, press, sees } = await member('Tinkerer')
     const files = await page.evaluate(() =>
       performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
     )
-    const sizes = ['/index.html', ...files.filter((path) => path.includes('.'))].map(
+    const sizes = ['/index.html', ...files.filter((path) => path.includes('.') && !path.endsWith('.png'))].map(
       (path) => gzipSync(readFileSync(`${ROOT}dist/web${path}`)).length,
     )
-    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(100_000)
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(80_000)
     await page.getByRole('link', { name: 'Settings' }).click()
     await page.getByLabel('What is it for?').fill('Editor')
     await press('Make a key')

@@ -1,17 +1,20 @@
 import { type Answer, awaitedBy, passedOver } from '../../shared/api/conversations.ts'
 import { routeLabel, waitingLabel } from '../../shared/wording.ts'
+import { t } from '../language.ts'
+import { Markdown } from '../markdown/markdown.tsx'
 import { Icon, IconButton } from '../ui/icon.tsx'
-import { copy, reporting } from '../ui/toast.tsx'
-import { Markdown } from './markdown.tsx'
+import { copy } from '../ui/toast.tsx'
+import { earlyEndOf, failureOf } from './endings.ts'
 import { ReadingBar } from './reading-bar.tsx'
 import { SourcesView } from './sources.tsx'
-import { submit } from './store.ts'
+import { mayChange, noticing, submit } from './state/changes.ts'
 import { ReceiptView, StepView, WaitingCall } from './tool-work.tsx'
+import { Versions } from './versions.tsx'
 
 function RouteLabel({ answer: { model, report = {} } }: { answer: Answer }) {
-  const label = routeLabel(report)
+  const label = routeLabel(t, report)
   if (!label) return null
-  const sentTo = report.sentTo && `Sent to ${report.sentTo.join(', ')}`
+  const sentTo = report.sentTo && t('route.sentTo', { providers: report.sentTo.join(', ') })
   return (
     <span
       class={`route ${report.reason ? 'cloud' : 'local'}`}
@@ -23,41 +26,41 @@ function RouteLabel({ answer: { model, report = {} } }: { answer: Answer }) {
 }
 
 export function AnswerView({ answer, position, isLast }: { answer: Answer; position: number; isLast: boolean }) {
-  const { text, reasoning, steps, status, report, end, error } = isLast ? answer : passedOver(answer)
+  const { text, reasoning, steps, status, report, end } = isLast ? answer : passedOver(answer)
   const asking = isLast && awaitedBy(answer)
-  const act = reporting((action: 'retry' | 'continue') => submit({ action, position }))
-  const retry = () =>
-    (!steps.length || answer.request || confirm('This answer used tools, which may run again. Go ahead?')) &&
-    act('retry')
+  const [failure, earlyEnd] = [failureOf(answer), earlyEndOf(answer)]
+  const act = (action: 'retry' | 'continue') => mayChange.value && noticing(() => submit({ action, position }))
+  const retry = () => (!steps.length || answer.request || confirm(t('answer.mayRunAgain'))) && act('retry')
   return (
-    <article class="answer" aria-label="Answer" aria-busy={!end}>
+    <article class="answer" aria-label={t('answer.label')} aria-busy={!end}>
       {reasoning && (
         <details class="step">
-          <summary>{end || text ? 'Thoughts' : 'Thinking…'}</summary>
-          <pre class="thoughts">{reasoning.trim()}</pre>
+          <summary>{t(end || text ? 'answer.thoughts' : 'answer.thinking')}</summary>
+          <pre class="thoughts" tabIndex={0}>
+            {reasoning.trim()}
+          </pre>
         </details>
       )}
       {(asking ? steps.filter(({ approvalId }) => !approvalId) : steps).map((step, index) => (
         <StepView key={index} step={step} isLive={!end} />
       ))}
-      {text && <Markdown text={text} growing={!end} />}
+      {text && <Markdown text={text} />}
       {report && <SourcesView {...report} />}
       {report && <ReceiptView receipt={report} isLive={!end} />}
       {asking && <WaitingCall key={asking} id={asking} onContinue={() => act('continue')} />}
-      {!end && (status || !(text || reasoning)) && <p class="waiting">{waitingLabel(status)}</p>}
+      {!end && (status || !(text || reasoning)) && <p class="waiting">{waitingLabel(t, status)}</p>}
       {!end && status?.state === 'working' && status.readingMs && <ReadingBar ms={status.readingMs} />}
-      {error && <p class="error">{error}</p>}
-      {!!report?.shed && <p class="muted">This chat is long, so the model did not see all of it.</p>}
+      {failure && <p class="error">{failure}</p>}
+      {!!report?.shed && <p class="muted">{t('answer.shed')}</p>}
       <footer>
         <RouteLabel answer={answer} />
-        {(end === 'stopped' || end === 'length') && (
-          <span class="muted">{end === 'stopped' ? 'Stopped' : 'Cut off'}</span>
-        )}
-        {end && text && <IconButton icon="copy" label="Copy the answer" onClick={() => copy(text)} />}
-        {end && isLast && <IconButton icon="retry" label="Try again" onClick={retry} />}
+        {earlyEnd && <span class="muted">{earlyEnd}</span>}
+        {end && text && <IconButton icon="copy" label={t('answer.copy')} onClick={() => copy(text)} />}
+        {end && isLast && <IconButton icon="retry" label={t('common.tryAgain')} onClick={retry} />}
+        <Versions entry={answer} position={position} />
         {end && isLast && !asking && text && end !== 'stop' && (
           <button type="button" onClick={() => act('continue')}>
-            Continue
+            {t('answer.continue')}
           </button>
         )}
       </footer>

@@ -1,73 +1,28 @@
 // What is attached to the message that is being written.
-import { useEffect, useState } from 'preact/hooks'
-import { type Attachment, MAX_ATTACHED_BYTES, MAX_ATTACHMENTS } from '../../shared/attachments.ts'
-import { sizeLabel, unreadPagesNote } from '../../shared/wording.ts'
-import { api } from '../api.ts'
+import { useEffect } from 'preact/hooks'
+import { pagesListed } from '../../shared/documents.ts'
+import { problemText, t } from '../language.ts'
 import { Icon, IconButton } from '../ui/icon.tsx'
-import { shrunk } from './photos.ts'
-import { model } from './store.ts'
+import { chatKey, draft } from './state/conversation.ts'
+import type { DraftFile } from './state/drafts.ts'
+import { addFiles, contents, removeFile, restore } from './state/files.ts'
+import { model } from './state/model.ts'
 
-const MAX_PHOTOS = 4
+export const attach = (files: FileList | null) =>
+  addFiles(chatKey.value, [...(files ?? [])], model.value?.vision === true)
 
-/** It is being read until it has one of the three. */
-interface Item {
-  file: File
-  photo?: string
-  document?: Attachment
-  error?: string
-}
-
-const isPhoto = ({ type }: File) => type.startsWith('image/')
-
-/** `before` are the files that are attached already. */
-async function read(file: File, before: File[]): Promise<Partial<Item>> {
-  const alike = before.filter((each) => isPhoto(each) === isPhoto(file)).length
-  if (isPhoto(file)) {
-    if (!model.value?.vision) throw new Error("This model can't see photos.")
-    if (alike >= MAX_PHOTOS) throw new Error(`Send at most ${MAX_PHOTOS} photos at a time.`)
-    return { photo: await shrunk(file) }
-  }
-  if (alike >= MAX_ATTACHMENTS) throw new Error(`Send at most ${MAX_ATTACHMENTS} documents at a time.`)
-  if (file.size > MAX_ATTACHED_BYTES)
-    throw new Error(`${file.name}: It is larger than ${sizeLabel(MAX_ATTACHED_BYTES)}.`)
-  return {
-    document: await api<Attachment>('POST', `/app/api/documents?${new URLSearchParams({ name: file.name })}`, file),
-  }
-}
-
-export function useAttachments() {
-  const [items, setItems] = useState<Item[]>([])
-
-  function add(files: File[]): void {
-    const before = items.flatMap(({ file, error }) => (error ? [] : file))
-    setItems((now) => [...now, ...files.map((file) => ({ file }))])
-    for (const [index, file] of files.entries())
-      void read(file, [...before, ...files.slice(0, index)])
-        .catch(({ message }: Error) => ({ error: message }))
-        .then((result) => setItems((now) => now.map((each) => (each.file === file ? { file, ...result } : each))))
-  }
-
-  // A file that is dropped beside the box would otherwise take the page's place.
+/** A file that is dropped beside the box would otherwise take the page's place. */
+export function useDroppedFiles(): void {
   useEffect(() => {
     function onDrag(event: DragEvent) {
       if (!event.dataTransfer?.types.includes('Files')) return
       event.preventDefault()
-      if (event.type === 'drop') add([...event.dataTransfer.files])
+      if (event.type === 'drop') attach(event.dataTransfer.files)
     }
     const leaving = new AbortController()
     for (const type of ['dragover', 'drop'] as const) addEventListener(type, onDrag, { signal: leaving.signal })
     return () => leaving.abort()
-  }, [items])
-
-  return {
-    items,
-    photos: items.flatMap(({ photo }) => photo ?? []),
-    documents: items.flatMap(({ document }) => document ?? []),
-    /** A message must not leave without a file that its writer takes to be attached. */
-    areReady: items.every(({ photo, document }) => photo ?? document),
-    add,
-    remove: (gone: Item[]) => setItems((now) => now.filter((each) => !gone.includes(each))),
-  }
+  }, [])
 }
 
 export const DocumentName = ({ name }: { name: string }) => (
@@ -76,31 +31,33 @@ export const DocumentName = ({ name }: { name: string }) => (
   </span>
 )
 
-export function AttachedItems({ items, remove }: ReturnType<typeof useAttachments>) {
-  if (!items.length) return null
+function AttachedFile({ file }: { file: DraftFile }) {
+  const { photo, document, problem } = contents.value[file.id] ?? {}
+  const pages = document?.unreadPages ?? []
+  useEffect(() => void restore(file), [])
   return (
-    <div class="attached" aria-live="polite">
-      {items.map((item, index) => {
-        const { file, photo, document, error } = item
-        const note = document ? unreadPagesNote(document) : !photo && !error && 'Reading…'
-        return (
-          <span key={index}>
-            {photo ? (
-              <img src={photo} alt="To be sent" />
-            ) : error ? (
-              <span class="error">{error}</span>
-            ) : (
-              <DocumentName name={file.name} />
-            )}
-            {note && <span class="muted">{note}</span>}
-            <IconButton
-              icon="close"
-              label={photo ? 'Remove the photo' : `Remove ${file.name}`}
-              onClick={() => remove([item])}
-            />
-          </span>
-        )
-      })}
-    </div>
+    <span>
+      {photo && <img src={photo} alt={t('attached.photo')} />}
+      {problem && <span class="error">{t('attached.refused', { name: file.name, why: problemText(problem) })}</span>}
+      {!photo && !problem && <DocumentName name={file.name} />}
+      {!photo && !problem && !document && <span class="muted">{t('attached.reading')}</span>}
+      {pages.length > 0 && (
+        <span class="muted">{t('attached.unreadPages', { count: pages.length, pages: pagesListed(pages) })}</span>
+      )}
+      <IconButton
+        icon="close"
+        label={photo ? t('attached.removePhoto') : t('common.removeNamed', { name: file.name })}
+        onClick={() => removeFile(chatKey.value, file.id)}
+      />
+    </span>
   )
 }
+
+export const AttachedFiles = () =>
+  draft.value.files.length > 0 && (
+    <div class="attached" aria-live="polite">
+      {draft.value.files.map((file) => (
+        <AttachedFile key={file.id} file={file} />
+      ))}
+    </div>
+  )

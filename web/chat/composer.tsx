@@ -1,41 +1,48 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { t } from '../language.ts'
 import { IconButton } from '../ui/icon.tsx'
-import { reporting } from '../ui/toast.tsx'
-import { AttachedItems, useAttachments } from './attachments.tsx'
+import { useSettled } from '../ui/settled.ts'
+import { AttachedFiles, attach, useDroppedFiles } from './attachments.tsx'
 import { usePreparing } from './prepare.ts'
-import { entries, isWriting, model, stop, submit } from './store.ts'
+import { mayChange, noticing, stop, submit } from './state/changes.ts'
+import { draft, entries, isWriting } from './state/conversation.ts'
+import { contents } from './state/files.ts'
+import { model, typeText } from './state/model.ts'
 
 /** Safari ends a composition before its Enter arrives, and marks that Enter only by this code. */
 const COMPOSING = 229
 
-export function Composer({ isReady }: { isReady: boolean }) {
-  const [text, setText] = useState('')
-  const attachments = useAttachments()
-  const { items, photos, documents } = attachments
-  const [sending, setSending] = useState(false)
+export function Composer() {
+  const { text, files } = draft.value
+  const attached = files.map(({ id }) => contents.value[id] ?? {})
   const box = useRef<HTMLTextAreaElement>(null)
   const picker = useRef<HTMLInputElement>(null)
-  const hasMessage = attachments.areReady && (text.trim() !== '' || items.length > 0)
-  const canSend = isReady && model.value && !sending && !isWriting.value && hasMessage
+  const [taps, setTaps] = useState(0)
+  const isSettled = useSettled(taps, 0)
+  // A message must not leave without a file that its writer takes to be attached.
+  const hasMessage = attached.every(({ photo, document }) => photo ?? document) && (!!text.trim() || files.length > 0)
+  const canSend = mayChange.value && !!model.value && hasMessage
 
-  usePreparing(text, documents, isReady && !sending)
+  useDroppedFiles()
+  usePreparing(
+    text,
+    attached.flatMap(({ document }) => document ?? []),
+  )
   useLayoutEffect(() => {
     if (!box.current) return
     box.current.style.height = 'auto'
     box.current.style.height = `${box.current.scrollHeight}px`
   }, [text])
 
-  async function send() {
-    if (!canSend) return
-    setSending(true)
-    // What was typed stays until the gateway has it.
-    if (
-      await reporting(submit)({ action: 'ask', position: entries.value.length, text: text.trim(), photos, documents })
-    ) {
-      setText((now) => (now.startsWith(text) ? now.slice(text.length) : now))
-      attachments.remove(items)
-    }
-    setSending(false)
+  function send() {
+    if (canSend) noticing(() => submit({ action: 'ask', position: entries.value.length, text }))
+  }
+
+  /** Send and Stop take turns in one place. */
+  function onTap() {
+    setTaps(taps + 1)
+    if (isWriting.value) noticing(stop)
+    else send()
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -43,19 +50,19 @@ export function Composer({ isReady }: { isReady: boolean }) {
     const sends = event.key === 'Enter' && !event.shiftKey && matchMedia('(pointer: fine)').matches
     if (!sends || event.isComposing || event.keyCode === COMPOSING) return
     event.preventDefault()
-    void send()
+    send()
   }
 
   function onPaste({ clipboardData }: ClipboardEvent) {
-    if (clipboardData?.files.length && !clipboardData.getData('text')) attachments.add([...clipboardData.files])
+    if (clipboardData?.files.length && !clipboardData.getData('text')) attach(clipboardData.files)
   }
 
   return (
     <div class="composer">
-      <AttachedItems {...attachments} />
+      <AttachedFiles />
       <IconButton
         icon="attach"
-        label={model.value?.vision ? 'Add a document or a photo' : 'Add a document'}
+        label={t(model.value?.vision ? 'composer.addFileOrPhoto' : 'composer.addFile')}
         onClick={() => picker.current?.click()}
       />
       <input
@@ -64,7 +71,7 @@ export function Composer({ isReady }: { isReady: boolean }) {
         multiple
         hidden
         onChange={({ currentTarget }) => {
-          attachments.add([...(currentTarget.files ?? [])])
+          attach(currentTarget.files)
           currentTarget.value = ''
         }}
       />
@@ -72,18 +79,20 @@ export function Composer({ isReady }: { isReady: boolean }) {
         ref={box}
         rows={1}
         dir="auto"
-        placeholder="Ask anything"
-        aria-label="Message"
+        placeholder={t('composer.placeholder')}
+        aria-label={t('composer.label')}
         value={text}
-        onInput={({ currentTarget }) => setText(currentTarget.value)}
+        onInput={({ currentTarget }) => typeText(currentTarget.value)}
         onKeyDown={onKeyDown}
         onPaste={onPaste}
       />
-      {isWriting.value ? (
-        <IconButton icon="stop" label="Stop" class="primary" onClick={reporting(stop)} />
-      ) : (
-        <IconButton icon="send" label="Send" class="primary" disabled={!canSend} onClick={send} />
-      )}
+      <IconButton
+        icon={isWriting.value ? 'stop' : 'send'}
+        label={t(isWriting.value ? 'composer.stop' : 'composer.send')}
+        class="primary"
+        disabled={!isSettled || !(isWriting.value || canSend)}
+        onClick={onTap}
+      />
     </div>
   )
 }

@@ -1,16 +1,12 @@
 import { useState } from 'preact/hooks'
-import { refreshMe } from '../session.ts'
+import { t } from '../language.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Icon } from '../ui/icon.tsx'
-import { chatModels, choose, model } from './store.ts'
+import { chatModels, choose, modelName } from './state/model.ts'
 
 export function ModelPicker() {
   const [open, setOpen] = useState(false)
-  const current = model.value
-  function show() {
-    setOpen(true)
-    void refreshMe()
-  }
+  const current = modelName.value
   function pick(name: string) {
     choose(name)
     setOpen(false)
@@ -20,29 +16,23 @@ export function ModelPicker() {
       <button
         type="button"
         class="picker"
-        aria-label={`Model: ${current?.name ?? 'none'}`}
+        aria-label={t('picker.label', { model: current ?? t('picker.none') })}
         aria-haspopup="dialog"
-        onClick={show}
+        onClick={() => setOpen(true)}
       >
-        <span>{current?.name ?? 'No model yet'}</span>
+        <span>{current ?? t('picker.none')}</span>
         <Icon name="down" />
       </button>
       {open && (
-        <Dialog title="Who should answer?" onClose={() => setOpen(false)}>
-          {!current && <p class="muted">No home computer has offered a model yet.</p>}
+        <Dialog title={t('picker.title')} onClose={() => setOpen(false)}>
+          {!chatModels.value.length && <p class="muted">{t('goes.noModel')}</p>}
           {chatModels.value.map(({ name, assistant, runsTools, tools, vision, online }) => (
-            <button
-              type="button"
-              key={name}
-              class="choice"
-              aria-pressed={name === current?.name}
-              onClick={() => pick(name)}
-            >
+            <button type="button" key={name} class="choice" aria-pressed={name === current} onClick={() => pick(name)}>
               <span>{name}</span>
-              {assistant && <span class="badge">assistant</span>}
-              {(assistant ? runsTools : tools) && <span class="badge">tools</span>}
-              {vision && <span class="badge">vision</span>}
-              {!online && <span class="badge bad">offline</span>}
+              {assistant && <span class="badge">{t('badge.assistant')}</span>}
+              {(assistant ? runsTools : tools) && <span class="badge">{t('ability.tools')}</span>}
+              {vision && <span class="badge">{t('ability.vision')}</span>}
+              {!online && <span class="badge bad">{t('badge.offline')}</span>}
             </button>
           ))}
         </Dialog>

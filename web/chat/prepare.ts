@@ -2,7 +2,9 @@ import { useEffect, useRef } from 'preact/hooks'
 import type { Draft } from '../../shared/api/conversations.ts'
 import type { Attachment } from '../../shared/attachments.ts'
 import { api } from '../api.ts'
-import { CONVERSATIONS, conversation, entries, isWriting, model } from './store.ts'
+import { mayChange } from './state/changes.ts'
+import { CONVERSATIONS, conversation, isWriting } from './state/conversation.ts'
+import { model } from './state/model.ts'
 
 /** Less than this is read in a moment when it is sent. */
 const LONG_TEXT = 400
@@ -12,12 +14,12 @@ const STALE_MS = 60_000
 const SETTLE_MS = 250
 
 /** Has the model read the conversation when it is opened, when typing starts, and when a long text or a file is added. */
-export function usePreparing(text: string, documents: Attachment[], isReady: boolean): void {
+export function usePreparing(text: string, documents: Attachment[]): void {
   const last = useRef({ what: '', text: '', at: 0 })
   const id = conversation.value?.id
   const name = model.value?.online ? model.value.name : undefined
-  const what = [id, entries.value.length, name, ...documents.map((each) => each.name)].join()
-  const isWanted = isReady && !isWriting.value && (id !== undefined || text !== '' || documents.length > 0)
+  const what = [id, conversation.value?.version, name, ...documents.map((each) => each.name)].join()
+  const isWanted = mayChange.value && (id !== undefined || text !== '' || documents.length > 0)
 
   useEffect(() => {
     const before = last.current

@@ -1,51 +1,62 @@
-import { useState } from 'preact/hooks'
 import type { Question } from '../../shared/api/conversations.ts'
+import { t } from '../language.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Form } from '../ui/form.tsx'
 import { IconButton } from '../ui/icon.tsx'
 import { DocumentName } from './attachments.tsx'
-import { CONVERSATIONS, conversation, isWriting, submit } from './store.ts'
+import { mayChange, submit } from './state/changes.ts'
+import { CONVERSATIONS, chatKey, draft, entries } from './state/conversation.ts'
+import { changeDraft, type Draft } from './state/drafts.ts'
+import { Versions } from './versions.tsx'
 
-export function QuestionView({
-  question: { text, photos, documents = [] },
-  position,
-}: {
-  question: Question
-  position: number
-}) {
-  const [editing, setEditing] = useState(false)
-  const close = () => setEditing(false)
+const setEditing = (editing: Draft['editing']) => changeDraft(chatKey.value, { editing })
+
+export function QuestionView({ question, position }: { question: Question; position: number }) {
+  const { text, photos, documents = [] } = question
   return (
-    <article class="question" aria-label="You">
-      <IconButton icon="edit" label="Edit" disabled={isWriting.value} onClick={() => setEditing(true)} />
-      <div class="bubble" dir="auto">
+    <article class="question" aria-label={t('chat.you')}>
+      <div class="bubble">
         {photos.map((id) => (
-          <img
-            key={id}
-            src={`${CONVERSATIONS}/${conversation.value?.id}/photos/${id}`}
-            alt="What you attached"
-            loading="lazy"
-          />
+          <img key={id} src={`${CONVERSATIONS}/${chatKey.value}/photos/${id}`} alt={t('chat.photo')} loading="lazy" />
         ))}
         {documents.map(({ id, name }) => (
           <DocumentName key={id} name={name} />
         ))}
         {text}
       </div>
-      {editing && (
-        <Dialog title="Edit your message" onClose={close}>
-          <Form submit="Send" onSubmit={({ text }) => submit({ action: 'edit', position, text }).then(close)}>
-            <textarea
-              name="text"
-              rows={5}
-              required={!photos.length && !documents.length}
-              aria-label="Your message"
-              defaultValue={text}
-            />
-            <p class="muted">Everything after this message will be replaced.</p>
-          </Form>
-        </Dialog>
-      )}
+      <footer>
+        <Versions entry={question} position={position} />
+        <IconButton
+          icon="edit"
+          label={t('common.edit')}
+          disabled={!mayChange.value}
+          onClick={() => setEditing({ position, text })}
+        />
+      </footer>
     </article>
+  )
+}
+
+/** What is typed here is part of the draft, so it outlasts a reload, and whatever another device does to the chat. */
+export function EditDialog() {
+  const { editing } = draft.value
+  if (!editing) return null
+  const { position, text } = editing
+  const edited = entries.value[position]
+  const hasFiles = edited?.role === 'user' && edited.photos.length + (edited.documents?.length ?? 0) > 0
+  return (
+    <Dialog title={t('edit.title')} onClose={() => setEditing(undefined)}>
+      <Form submit={t('composer.send')} onSubmit={() => submit({ action: 'edit', position, text })}>
+        <textarea
+          rows={5}
+          dir="auto"
+          required={!hasFiles}
+          aria-label={t('edit.label')}
+          value={text}
+          onInput={({ currentTarget }) => setEditing({ position, text: currentTarget.value })}
+        />
+        <p class="muted">{t('edit.keeps')}</p>
+      </Form>
+    </Dialog>
   )
 }

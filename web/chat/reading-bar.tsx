@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks'
+import { t } from '../language.ts'
 
 const TICK_MS = 250
 /** It is a forecast, so it never claims to be done. */
@@ -11,5 +12,5 @@ export function ReadingBar({ ms }: { ms: number }) {
     const timer = setInterval(() => setElapsed(Date.now() - startedAt), TICK_MS)
     return () => clearInterval(timer)
   }, [])
-  return <progress aria-label="Reading the conversation" value={Math.min(NEARLY, elapsed / ms)} />
+  return <progress aria-label={t('answer.readingBar')} value={Math.min(NEARLY, elapsed / ms)} />
 }

@@ -1,8 +1,10 @@
 import { useState } from 'preact/hooks'
-import { partlySeenNotice, placeOf, type Source, type Sources } from '../../shared/sources.ts'
+import type { Source, Sources } from '../../shared/sources.ts'
+import { t } from '../language.ts'
 import { Dialog } from '../ui/dialog.tsx'
 
-const labelOf = ({ path, page, heading }: Source) => placeOf(path, page ? { page } : { heading })
+const labelOf = ({ path, page, heading }: Source) =>
+  page ? t('sources.page', { file: path, page }) : [path, heading].filter(Boolean).join(', ')
 
 /** One button for each page or heading, which opens the passages that the model was shown of it. */
 export function SourcesView({ sources = [], partlySeen }: Sources) {
@@ -10,10 +12,10 @@ export function SourcesView({ sources = [], partlySeen }: Sources) {
   const places = [...new Set(sources.map(labelOf))]
   return (
     <>
-      {partlySeen && <p class="muted">{partlySeenNotice(partlySeen)}</p>}
+      {partlySeen && <p class="muted">{t('sources.partlySeen', { files: partlySeen.join(', ') })}</p>}
       {places.length > 0 && (
-        <section class="sources" aria-label="Sources">
-          <span class="muted">Sources</span>
+        <section class="sources" aria-label={t('sources.label')}>
+          <span class="muted">{t('sources.label')}</span>
           {places.map((place) => (
             <button key={place} type="button" onClick={() => setOpened(place)}>
               {place}

@@ -2,9 +2,11 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { awaitedBy, type Entry } from '../../shared/api/conversations.ts'
 import { receiptLine } from '../../shared/receipt.ts'
 import { waitingLabel } from '../../shared/wording.ts'
+import { t } from '../language.ts'
 import { AnswerView } from './answer.tsx'
+import { failureOf } from './endings.ts'
 import { QuestionView } from './question.tsx'
-import { entries } from './store.ts'
+import { entries } from './state/conversation.ts'
 
 const SHOWN_AT_A_TIME = 60
 const NEAR_END_PX = 60
@@ -26,17 +28,19 @@ function Announcer({ last }: { last?: Entry }) {
   const wasLive = useRef(false)
   if (last?.role !== 'assistant') return null
   wasLive.current ||= !last.end
-  const said = `${last.error ?? last.text} ${awaitedBy(last) ? 'A tool needs your approval.' : (receiptLine(last.report ?? {}) ?? '')}`
+  const said = `${failureOf(last) ?? last.text} ${awaitedBy(last) ? t('approval.needed') : (receiptLine(t, last.report ?? {}) ?? '')}`
   return (
     <div class="unseen" role="status">
-      {last.end ? wasLive.current && said.trim() : waitingLabel(last.status)}
+      {last.end ? wasLive.current && said.trim() : waitingLabel(t, last.status)}
     </div>
   )
 }
 
 export function Thread() {
   const all = entries.value
-  const [first, setFirst] = useState(Math.max(0, all.length - SHOWN_AT_A_TIME))
+  const [earliest, setFirst] = useState(all.length - SHOWN_AT_A_TIME)
+  // Another version of the conversation may be much shorter.
+  const first = Math.max(0, Math.min(earliest, all.length - SHOWN_AT_A_TIME))
   const scroller = useRef<HTMLDivElement>(null)
   const place = useRef({ follows: true, top: 0 })
   const toEnd = () => scroller.current?.scrollTo(0, scroller.current.scrollHeight)
@@ -56,11 +60,11 @@ export function Thread() {
     place.current = { top, follows: isNearEnd || (place.current.follows && top >= place.current.top) }
   }
   return (
-    <div class="thread" ref={scroller} onScroll={({ currentTarget }) => onScroll(currentTarget)}>
+    <div class="thread" tabIndex={0} ref={scroller} onScroll={({ currentTarget }) => onScroll(currentTarget)}>
       <div>
         {first > 0 && (
-          <button type="button" onClick={() => setFirst(Math.max(0, first - SHOWN_AT_A_TIME))}>
-            Show earlier messages
+          <button type="button" onClick={() => setFirst(first - SHOWN_AT_A_TIME)}>
+            {t('chat.showEarlier')}
           </button>
         )}
         {all.slice(first).map((entry, index) => (

@@ -1,5 +1,6 @@
 import { useEffect, useRef } from 'preact/hooks'
 import uPlot from 'uplot'
+import { number, t } from '../language.ts'
 
 const HEIGHT = 170
 
@@ -11,6 +12,11 @@ interface ChartProps {
   series: { label: string; colour: string; values: (number | null)[] }[]
   format(value: number): string
 }
+
+const DAY_MS = 86_400_000
+
+const tickLabel = (at: number, stepMs: number) =>
+  new Date(at).toLocaleString(t.locale, stepMs < DAY_MS ? { hour: 'numeric' } : { month: 'short', day: 'numeric' })
 
 export function Chart({ title, times, series, format }: ChartProps) {
   const ref = useRef<HTMLDivElement>(null)
@@ -28,7 +34,13 @@ export function Chart({ title, times, series, format }: ChartProps) {
         cursor: { y: false, drag: { x: false } },
         scales: { y: { range: (_, __, highest) => [0, Math.max(4, (highest ?? 0) * 1.1)] } },
         axes: [
-          { ...axis, grid: { show: false }, size: 40 },
+          {
+            ...axis,
+            grid: { show: false },
+            size: 40,
+            space: 70,
+            values: (_, ticks, __, ___, stepMs) => ticks.map((at) => tickLabel(at, stepMs)),
+          },
           { ...axis, size: 56, space: 36, values: (_, ticks) => ticks.map(format) },
         ],
         series: [
@@ -55,7 +67,7 @@ export function Chart({ title, times, series, format }: ChartProps) {
   return (
     <section class="card">
       <h2>{title}</h2>
-      <div ref={ref} class="chart" role="img" aria-label={`Chart: ${title}`} />
+      <div ref={ref} class="chart" role="img" aria-label={t('chart.label', { title })} />
     </section>
   )
 }
@@ -74,11 +86,11 @@ export function Bars({
     <section class="card">
       <h2>{title}</h2>
       {!rows.length && <p class="muted">{empty}</p>}
-      <div class="bars">
+      <div class="bars" tabIndex={rows.length ? 0 : undefined}>
         {sorted.map(({ label, value }, index) => (
           <div key={index}>
             <span>{label}</span>
-            <b>{value.toLocaleString()}</b>
+            <b>{number(value)}</b>
             <i style={{ width: `${(100 * value) / (sorted[0]?.value ?? 1)}%` }} />
           </div>
         ))}

@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks'
 import type { GatewayStatus, HostView, JobView } from '../../shared/api/status.ts'
 import { aidsLabel } from '../../shared/wording.ts'
 import { api } from '../api.ts'
+import { number, t } from '../language.ts'
 import { NameForm } from '../ui/form.tsx'
 import { type Secret, SecretDialog } from '../ui/secret.tsx'
 import { reporting } from '../ui/toast.tsx'
@@ -14,21 +15,24 @@ function Host({ host, people, onChange }: { host: HostView; people: GatewayStatu
   const { id, name, online, enrolled, engines, speeds, aids = {}, queue } = host
   const remove = reporting(() => api('DELETE', `/admin/api/hosts/${id}`).then(onChange))
   const job =
-    (state: string) =>
+    (state: 'running' | 'waiting') =>
     ({ person, model, kind, since }: JobView) => [
-      state,
+      t(`job.${state}`),
       personOf(person, people),
       model,
-      kind,
+      t(`job.${kind}`),
       time(Math.max(0, Date.now() - since)),
     ]
   const models = engines.flatMap((engine) =>
     engine.models.map((model) => [
       model.name,
       engine.kind,
-      !online || !engine.online ? 'offline' : model.loaded ? 'loaded' : 'on disk',
-      (['chat', 'embed', 'tools', 'vision', 'thinking'] as const).filter((ability) => model[ability]).join(', '),
-      model.context?.toLocaleString() ?? '–',
+      t(!online || !engine.online ? 'badge.offline' : model.loaded ? 'hosts.loaded' : 'hosts.onDisk'),
+      (['chat', 'embed', 'tools', 'vision', 'thinking'] as const)
+        .filter((ability) => model[ability])
+        .map((ability) => t(`ability.${ability}`))
+        .join(', '),
+      model.context ? number(model.context) : '–',
       speeds[model.name]?.tokensPerSecond?.toFixed(0) ?? '–',
     ]),
   )
@@ -38,35 +42,33 @@ function Host({ host, people, onChange }: { host: HostView; people: GatewayStatu
         <h2>
           {name}{' '}
           <span class={online ? 'badge good' : 'badge bad'}>
-            {online ? 'online' : enrolled ? 'offline' : 'not enrolled'}
+            {t(online ? 'badge.online' : enrolled ? 'badge.offline' : 'badge.notEnrolled')}
           </span>
         </h2>
         <button
           type="button"
-          aria-label={`Remove ${name}`}
-          onClick={() => confirm(`Remove ${name}? It will need a new token to come back.`) && remove()}
+          aria-label={t('common.removeNamed', { name })}
+          onClick={() => confirm(t('hosts.confirmRemove', { name })) && remove()}
         >
-          Remove
+          {t('common.remove')}
         </button>
       </header>
       <Table
-        heads={['Model', 'Engine', 'State', 'Can', 'Context', 'Tokens/s']}
+        heads={[t('head.model'), t('head.engine'), t('head.state'), t('head.can'), t('head.context'), t('head.speed')]}
         rows={models}
-        empty="It has offered no model."
+        empty={t('hosts.noModel')}
       />
-      <h3>Aids for tool calls</h3>
+      <h3>{t('hosts.aids')}</h3>
       <Table
-        heads={['Model', 'Aids']}
-        rows={Object.entries(aids).map(([model, view]) => [model, aidsLabel(view)])}
-        empty="It has no chat model."
+        heads={[t('head.model'), t('head.aids')]}
+        rows={Object.entries(aids).map(([model, view]) => [model, aidsLabel(t, view)])}
+        empty={t('hosts.noChatModel')}
       />
-      <h3>
-        Queue: {queue.running.length} running, {queue.waiting.length} waiting
-      </h3>
+      <h3>{t('hosts.queue', { running: queue.running.length, waiting: queue.waiting.length })}</h3>
       <Table
-        heads={['State', 'Person', 'Model', 'Kind', 'For']}
+        heads={[t('head.state'), t('head.who'), t('head.model'), t('head.kind'), t('head.since')]}
         rows={[...queue.running.map(job('running')), ...queue.waiting.map(job('waiting'))].slice(0, JOBS_SHOWN)}
-        empty="The GPU is free."
+        empty={t('hosts.free')}
       />
     </section>
   )
@@ -83,27 +85,31 @@ export function Hosts({
   async function add(name: string) {
     const { token } = await api<{ token: string }>('POST', '/admin/api/hosts', { name })
     setSecret({
-      title: `Enrol ${name}`,
+      title: t('hosts.enrol', { name }),
       text: `hearthgate daemon --gateway ${location.origin} --token ${token}`,
-      note: 'Run this on the machine with the GPU. The token works once.',
+      note: t('hosts.enrolNote'),
     })
     onChange()
   }
   const servers = toolServers.map(({ name, online, cloud, tools }) => [
     name,
-    online ? 'running' : 'not connected',
+    t(online ? 'servers.running' : 'servers.down'),
     tools.length,
-    cloud ? 'may go to the cloud' : 'stay home',
+    t(cloud ? 'servers.mayLeave' : 'servers.stayHome'),
   ])
   return (
     <>
       {hosts.map((host) => (
         <Host key={host.id} host={host} people={people} onChange={onChange} />
       ))}
-      <NameForm label="Name of another machine" submit="Add a host" onSubmit={add} />
+      <NameForm label={t('hosts.newName')} submit={t('hosts.add')} onSubmit={add} />
       <section class="card">
-        <h2>Tool servers</h2>
-        <Table heads={['Server', 'State', 'Tools', 'Results']} rows={servers} empty="None is set up." />
+        <h2>{t('servers.title')}</h2>
+        <Table
+          heads={[t('head.server'), t('head.state'), t('head.tools'), t('head.results')]}
+          rows={servers}
+          empty={t('servers.none')}
+        />
       </section>
       <Libraries toolServers={toolServers} />
       <SecretDialog secret={secret} onClose={() => setSecret(undefined)} />

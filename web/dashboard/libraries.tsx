@@ -1,5 +1,6 @@
 import type { GatewayStatus } from '../../shared/api/status.ts'
 import { libraryLabel } from '../../shared/wording.ts'
+import { t } from '../language.ts'
 import { Table } from './table.tsx'
 
 export const Libraries = ({ toolServers }: Pick<GatewayStatus, 'toolServers'>) =>
@@ -7,13 +8,15 @@ export const Libraries = ({ toolServers }: Pick<GatewayStatus, 'toolServers'>) =
     ({ name, library }) =>
       library && (
         <section key={name} class="card">
-          <h2>Library {name}</h2>
-          <p>{libraryLabel(library)}.</p>
-          {library.pending > 0 && <progress aria-label="Indexing" value={1 - library.pending / library.files} />}
+          <h2>{t('library.title', { name })}</h2>
+          <p>{libraryLabel(t, library)}</p>
+          {library.pending > 0 && (
+            <progress aria-label={t('library.indexing')} value={1 - library.pending / library.files} />
+          )}
           <Table
-            heads={['File', 'Not read']}
+            heads={[t('head.file'), t('head.notRead')]}
             rows={library.notes.map(({ path, note }) => [path, note])}
-            empty="No file was skipped."
+            empty={t('library.noneSkipped')}
           />
         </section>
       ),

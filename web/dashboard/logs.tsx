@@ -3,10 +3,15 @@ import { useState } from 'preact/hooks'
 import type { LogPage, RequestRecord, ToolRunView } from '../../shared/api/records.ts'
 import type { GatewayStatus } from '../../shared/api/status.ts'
 import { routeLabel } from '../../shared/wording.ts'
+import { moment, t } from '../language.ts'
 import { useApi } from '../ui/loading.ts'
-import { moment, personOf, Table, time } from './table.tsx'
+import { personOf, Table, time } from './table.tsx'
 
-const FILTERS = { All: '', 'Left the house': 'only=cloud&', Failed: 'only=failed&' }
+const FILTERS = [
+  ['log.all', ''],
+  ['figure.left', 'only=cloud&'],
+  ['figure.failed', 'only=failed&'],
+] as const
 
 /** `path` ends where another query field can follow. */
 function Log<Row>({ path, heads, cells }: { path: string; heads: string[]; cells(row: Row): ComponentChildren[] }) {
@@ -15,13 +20,13 @@ function Log<Row>({ path, heads, cells }: { path: string; heads: string[]; cells
   if (!value) return null
   return (
     <section class="card">
-      <Table heads={heads} rows={value.data.map(cells)} empty="Nothing here." />
+      <Table heads={heads} rows={value.data.map(cells)} empty={t('log.empty')} />
       <div class="row">
         <button type="button" onClick={() => (before ? setBefore(null) : reload())}>
-          Newest
+          {t('log.newest')}
         </button>
         <button type="button" disabled={!value.next} onClick={() => setBefore(value.next)}>
-          Older
+          {t('log.older')}
         </button>
       </div>
     </section>
@@ -35,9 +40,13 @@ export function Requests({ status: { people } }: { status: GatewayStatus }) {
     personOf(record.identity, people),
     record.model,
     record.api,
-    routeLabel(record) ?? '–',
+    routeLabel(t, record) ?? '–',
     [...new Set(record.departures?.map(({ provider }) => provider))].join(', '),
-    record.fault ? <span class="badge bad">{record.fault}</span> : record.totalMs === null ? 'not ended' : 'ok',
+    record.fault ? (
+      <span class="badge bad">{record.fault}</span>
+    ) : (
+      t(record.totalMs === null ? 'log.notEnded' : 'log.ok')
+    ),
     ...[record.queueMs, record.firstTokenMs, record.totalMs].map(time),
     `${record.promptTokens} + ${record.completionTokens}`,
     record.repairs.join(', '),
@@ -45,9 +54,9 @@ export function Requests({ status: { people } }: { status: GatewayStatus }) {
   return (
     <>
       <div class="row">
-        {Object.entries(FILTERS).map(([label, query]) => (
+        {FILTERS.map(([label, query]) => (
           <button type="button" key={label} aria-pressed={query === filter} onClick={() => setFilter(query)}>
-            {label}
+            {t(label)}
           </button>
         ))}
       </div>
@@ -56,18 +65,18 @@ export function Requests({ status: { people } }: { status: GatewayStatus }) {
         path={`/admin/api/requests?${filter}`}
         cells={cells}
         heads={[
-          'When',
-          'Who',
-          'Model',
-          'API',
-          'Route',
-          'Sent to',
-          'Result',
-          'Queue',
-          'First token',
-          'Total',
-          'Tokens',
-          'Guard',
+          t('head.when'),
+          t('head.who'),
+          t('head.model'),
+          t('head.api'),
+          t('head.route'),
+          t('head.sentTo'),
+          t('head.result'),
+          t('head.queue'),
+          t('head.firstToken'),
+          t('head.took'),
+          t('head.tokens'),
+          t('head.guard'),
         ]}
       />
     </>
@@ -77,15 +86,25 @@ export function Requests({ status: { people } }: { status: GatewayStatus }) {
 export const ToolRuns = () => (
   <Log<ToolRunView>
     path="/admin/api/tool-runs?"
-    heads={['When', 'Who', 'Assistant', 'Tool', 'Target', 'Consent', 'Outcome', 'Took', 'Arguments of writes']}
+    heads={[
+      t('head.when'),
+      t('head.who'),
+      t('head.assistant'),
+      t('head.tool'),
+      t('head.target'),
+      t('head.consent'),
+      t('head.result'),
+      t('head.took'),
+      t('head.arguments'),
+    ]}
     cells={(run) => [
       moment(run.at),
       run.endUser ? `${run.person} (${run.endUser})` : run.person,
       run.assistant,
       `${run.server}/${run.tool}`,
       run.target,
-      run.consent.replace('_', ' '),
-      run.outcome.replace('_', ' '),
+      t(`consent.${run.consent}`),
+      t(`run.${run.outcome}`),
       time(run.ms),
       run.arguments,
     ]}

@@ -2,15 +2,22 @@ import { useState } from 'preact/hooks'
 import type { Stats } from '../../shared/api/records.ts'
 import type { GatewayStatus } from '../../shared/api/status.ts'
 import { storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
+import { number, t } from '../language.ts'
 import { useApi } from '../ui/loading.ts'
 import { Bars, Chart } from './chart.tsx'
 import { personOf, time } from './table.tsx'
 
-const SPANS = { Day: 24, Week: 168, Month: 720 }
+const SPANS = [
+  ['day', 24],
+  ['week', 168],
+  ['month', 720],
+] as const
 const REFRESH_MS = 60_000
 
+const percent = (share: number) => share.toLocaleString(t.locale, { style: 'percent' })
+
 export function Overview({ status: { people, cloud, hosts, unmatched, storage } }: { status: GatewayStatus }) {
-  const [hours, setHours] = useState(SPANS.Day)
+  const [hours, setHours] = useState(24)
   const stats = useApi<Stats>(`/admin/api/stats?hours=${hours}`, { everyMs: REFRESH_MS }).value
   if (!stats) return null
   const { whole, points } = stats
@@ -20,70 +27,73 @@ export function Overview({ status: { people, cloud, hosts, unmatched, storage } 
     colour,
     values: points.map((point) => point[field]),
   })
-  const figures = {
-    'Hosts online': `${hosts.filter(({ online }) => online).length} of ${hosts.length}`,
-    'Answered at home': whole.local.toLocaleString(),
-    'Answered in the cloud': whole.cloud.toLocaleString(),
-    'Left the house': whole.left.toLocaleString(),
-    Failed: whole.failed.toLocaleString(),
-    'Usual first token': time(whole.medianFirstTokenMs),
-    'Prompts read from the cache': whole.cachedPercent === null ? '–' : `${whole.cachedPercent}%`,
-    "Today's cloud cap used": cloud ? `${Math.round((100 * cloud.tokensToday) / cloud.tokensPerDay)}%` : 'No cloud',
-    Storage: storage ? storageLabel(storage) : '–',
-  }
+  const figures = [
+    ['hostsOnline', t('common.partOf', { part: hosts.filter(({ online }) => online).length, whole: hosts.length })],
+    ['local', number(whole.local)],
+    ['cloud', number(whole.cloud)],
+    ['left', number(whole.left)],
+    ['failed', number(whole.failed)],
+    ['firstToken', time(whole.medianFirstTokenMs)],
+    ['cached', whole.cachedPercent === null ? '–' : percent(whole.cachedPercent / 100)],
+    ['cap', cloud ? percent(cloud.tokensToday / cloud.tokensPerDay) : t('overview.noCloud')],
+    ['storage', storage ? storageLabel(t, storage) : '–'],
+  ] as const
+  const warnings = [storageWarning(t, storage), ...(unmatched ?? []).map((each) => unmatchedWarning(t, each))]
   return (
     <>
-      {storageWarning(storage) && <p class="error">The {storageWarning(storage)}.</p>}
-      {unmatched?.map((each) => (
-        <p key={each.section + each.name} class="error">
-          In the config, {unmatchedWarning(each)}.
-        </p>
-      ))}
+      {warnings.map(
+        (warning) =>
+          warning && (
+            <p key={warning} class="error">
+              {t('overview.warning', { warning })}
+            </p>
+          ),
+      )}
       <div class="row">
-        {Object.entries(SPANS).map(([label, span]) => (
+        {SPANS.map(([label, span]) => (
           <button type="button" key={label} aria-pressed={span === hours} onClick={() => setHours(span)}>
-            {label}
+            {t(`span.${label}`)}
           </button>
         ))}
       </div>
       <dl class="figures">
-        {Object.entries(figures).map(([label, figure]) => (
+        {figures.map(([label, figure]) => (
           <div key={label} class="card">
-            <dt>{label}</dt>
+            <dt>{t(`figure.${label}`)}</dt>
             <dd>{figure}</dd>
           </div>
         ))}
       </dl>
       <div class="grid">
         <Chart
-          title="Answers: home and cloud"
+          title={t('chart.answers')}
           times={times}
-          format={String}
-          series={[line('Home', '--home', 'local'), line('Cloud', '--cloud', 'cloud')]}
+          format={number}
+          series={[line(t('route.home'), '--home', 'local'), line(t('chart.cloud'), '--cloud', 'cloud')]}
         />
         <Chart
-          title="Time to the first token"
+          title={t('chart.firstToken')}
           times={times}
           format={time}
           series={[
-            line('Median', '--text', 'medianFirstTokenMs'),
-            line('95th percentile', '--faint', 'slowFirstTokenMs'),
+            line(t('chart.median'), '--text', 'medianFirstTokenMs'),
+            line(t('chart.slow'), '--faint', 'slowFirstTokenMs'),
           ]}
         />
         <Chart
-          title="Tokens a second at home"
+          title={t('chart.speed')}
           times={times}
-          format={String}
-          series={[line('Home', '--home', 'tokensPerSecond')]}
+          format={number}
+          series={[line(t('route.home'), '--home', 'tokensPerSecond')]}
         />
         <Bars
-          title="Cloud tokens by person"
-          empty="Nothing has gone to the cloud."
+          title={t('chart.cloudTokens')}
+          empty={t('chart.noCloudTokens')}
           rows={stats.cloudTokens.map(({ userId, tokens }) => ({ label: personOf(userId, people), value: tokens }))}
         />
         <Bars
-          title="What the guard did, by model"
-          empty="Nothing has needed repair."
+          title={t('chart.repairs')}
+          empty={t('chart.noRepairs')}
           rows={stats.repairs.map(({ model, repair, count }) => ({
             label: `${model}: ${repair.replaceAll('_', ' ')}`,
             value: count,

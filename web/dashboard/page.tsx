@@ -1,4 +1,5 @@
 import type { GatewayStatus } from '../../shared/api/status.ts'
+import { t } from '../language.ts'
 import { Link, path } from '../router.tsx'
 import { TopBar } from '../sidebar.tsx'
 import { useApi } from '../ui/loading.ts'
@@ -8,12 +9,12 @@ import { Overview } from './overview.tsx'
 import { People } from './people.tsx'
 
 const TABS = [
-  { to: '/dashboard', label: 'Overview', View: Overview },
-  { to: '/dashboard/hosts', label: 'Hosts', View: Hosts },
-  { to: '/dashboard/people', label: 'People', View: People },
-  { to: '/dashboard/requests', label: 'Requests', View: Requests },
-  { to: '/dashboard/tools', label: 'Tool runs', View: ToolRuns },
-]
+  { to: '/dashboard', label: 'overview', View: Overview },
+  { to: '/dashboard/hosts', label: 'hosts', View: Hosts },
+  { to: '/dashboard/people', label: 'people', View: People },
+  { to: '/dashboard/requests', label: 'requests', View: Requests },
+  { to: '/dashboard/tools', label: 'toolRuns', View: ToolRuns },
+] as const
 /** A page that is left open all day has to stay well within Cloudflare's 100,000 requests. */
 const QUEUE_REFRESH_MS = 3000
 const OTHER_REFRESH_MS = 60_000
@@ -27,11 +28,11 @@ export function Page() {
   })
   return (
     <main>
-      <TopBar title="Dashboard" />
-      <nav class="tabs" aria-label="Dashboard">
+      <TopBar title={t('nav.dashboard')} />
+      <nav class="tabs" aria-label={t('nav.dashboard')}>
         {TABS.map(({ to, label }) => (
           <Link key={to} to={to}>
-            {label}
+            {t(`tab.${label}`)}
           </Link>
         ))}
       </nav>

@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks'
 import type { Invitation, PersonView } from '../../shared/api/people.ts'
 import type { GatewayStatus } from '../../shared/api/status.ts'
 import { api } from '../api.ts'
+import { number, t } from '../language.ts'
 import { NameForm } from '../ui/form.tsx'
 import { useApi } from '../ui/loading.ts'
 import { asLink, type Secret, SecretDialog } from '../ui/secret.tsx'
@@ -12,9 +13,12 @@ const USERS = '/admin/api/users'
 
 function todayOf({ today, tokensPerDay, cloud, cloudTokensPerDay, requestsPerMinute }: PersonView): string {
   const share = (used: number, limit: number | null) =>
-    used.toLocaleString() + (limit === null ? '' : ` of ${limit.toLocaleString()}`)
-  const inCloud = cloud ? `${share(today.cloudTokens, cloudTokensPerDay)} in the cloud` : 'no cloud'
-  return `${share(today.tokens, tokensPerDay)} tokens today · ${inCloud} · ${requestsPerMinute.toLocaleString()} requests a minute`
+    limit === null ? number(used) : t('common.partOf', { part: number(used), whole: number(limit) })
+  return [
+    t('people.tokensToday', { used: share(today.tokens, tokensPerDay) }),
+    cloud ? t('people.inCloud', { used: share(today.cloudTokens, cloudTokensPerDay) }) : t('overview.noCloud'),
+    t('people.perMinute', { count: requestsPerMinute }),
+  ].join(' · ')
 }
 
 export function People({ status }: { status: GatewayStatus }) {
@@ -23,7 +27,7 @@ export function People({ status }: { status: GatewayStatus }) {
   const [editing, setEditing] = useState<string>()
   const edited = value?.data.find(({ id }) => id === editing)
   const invite = async (id: string, name: string) =>
-    setSecret(asLink(`Link for ${name}`, await api<Invitation>('POST', `${USERS}/${id}/invitations`, {})))
+    setSecret(asLink(t('people.linkFor', { name }), await api<Invitation>('POST', `${USERS}/${id}/invitations`, {})))
   async function add(name: string) {
     const { id } = await api<{ id: string }>('POST', USERS, { name, key: false })
     reload()
@@ -31,23 +35,27 @@ export function People({ status }: { status: GatewayStatus }) {
   }
   return (
     <section class="card">
-      <NameForm label="Name" submit="Invite" onSubmit={add} />
+      <NameForm label={t('person.name')} submit={t('people.invite')} onSubmit={add} />
       <ul class="items">
         {value?.data.map((person) => (
           <li key={person.id}>
             <span>
-              {person.name} {person.owner && <span class="badge">owner</span>}
+              {person.name} {person.owner && <span class="badge">{t('badge.owner')}</span>}
               <small>{todayOf(person)}</small>
             </span>
             <button
               type="button"
-              aria-label={`New link for ${person.name}`}
+              aria-label={t('people.newLinkFor', { name: person.name })}
               onClick={() => reporting(invite)(person.id, person.name)}
             >
-              Link
+              {t('people.link')}
             </button>
-            <button type="button" aria-label={`Edit ${person.name}`} onClick={() => setEditing(person.id)}>
-              Edit
+            <button
+              type="button"
+              aria-label={t('common.editNamed', { name: person.name })}
+              onClick={() => setEditing(person.id)}
+            >
+              {t('common.edit')}
             </button>
           </li>
         ))}

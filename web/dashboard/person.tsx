@@ -1,7 +1,8 @@
 import type { PersonView } from '../../shared/api/people.ts'
 import type { GatewayStatus } from '../../shared/api/status.ts'
 import { api } from '../api.ts'
-import { me } from '../session.ts'
+import { t } from '../language.ts'
+import { me } from '../live.ts'
 import { CloudNoticeTick, Credentials } from '../ui/credentials.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { type Fields, Form, Tick } from '../ui/form.tsx'
@@ -78,58 +79,63 @@ export function PersonDialog({ person, status, onChange, onSecret, onClose }: Pr
 
   return (
     <Dialog title={person.name} onClose={onClose}>
-      <Form submit="Save" onSubmit={save}>
+      <Form submit={t('common.save')} onSubmit={save}>
         <div class="pairs">
           <label>
-            Name
+            {t('person.name')}
             <input name="name" required maxLength={60} defaultValue={person.name} />
           </label>
-          <Amount label="Requests a minute" name="requestsPerMinute" value={person.requestsPerMinute} />
-          <Amount label="Requests at once" name="concurrent" value={person.concurrent} />
-          <Amount label="Tokens a day" name="tokensPerDay" value={person.tokensPerDay} unset="No limit" />
-          <Amount label="Cloud tokens a day" name="cloudTokensPerDay" value={person.cloudTokensPerDay} />
+          <Amount label={t('person.requestsPerMinute')} name="requestsPerMinute" value={person.requestsPerMinute} />
+          <Amount label={t('person.concurrent')} name="concurrent" value={person.concurrent} />
           <Amount
-            label="Seconds before cloud"
+            label={t('person.tokensPerDay')}
+            name="tokensPerDay"
+            value={person.tokensPerDay}
+            unset={t('person.noLimit')}
+          />
+          <Amount label={t('person.cloudTokensPerDay')} name="cloudTokensPerDay" value={person.cloudTokensPerDay} />
+          <Amount
+            label={t('person.budget')}
             name="budget"
             value={person.firstTokenMs && person.firstTokenMs / 1000}
             unset={String(status.budget.firstToken / 1000)}
           />
         </div>
-        <Tick label="The cloud may answer" name="cloud" on={person.cloud} />
-        <Tick label="Owner: has this dashboard and all tools" name="owner" on={person.owner} />
+        <Tick label={t('person.cloud')} name="cloud" on={person.cloud} />
+        <Tick label={t('person.owner')} name="owner" on={person.owner} />
         <fieldset>
-          <legend>Only these models (none ticked means all)</legend>
+          <legend>{t('person.models')}</legend>
           {[...models].map((name) => (
             <Tick key={name} label={name} name="models" value={name} on={person.models?.includes(name) ?? false} />
           ))}
         </fieldset>
         {servers.size > 0 && (
           <fieldset>
-            <legend>Tool servers</legend>
+            <legend>{t('servers.title')}</legend>
             {[...servers].map((name) => (
               <Tick key={name} label={name} name="tools" value={name} on={person.tools.includes(name)} />
             ))}
           </fieldset>
         )}
       </Form>
-      <h3>Keys and devices</h3>
+      <h3>{t('person.credentials')}</h3>
       <Credentials
         credentials={person.credentials}
         thisDevice={me.value?.deviceId}
         path="/admin/api/credentials"
         onChange={onChange}
       />
-      <Form quiet inline submit="Make a key" onSubmit={addKey}>
-        <input name="name" required maxLength={60} placeholder="What is it for?" aria-label="What the key is for" />
+      <Form quiet inline submit={t('keys.make')} onSubmit={addKey}>
+        <input name="name" required maxLength={60} placeholder={t('keys.purpose')} aria-label={t('keys.purpose')} />
         <CloudNoticeTick />
-        <Tick label="Trusted to name end users" name="trusted" on={false} />
+        <Tick label={t('person.trusted')} name="trusted" on={false} />
       </Form>
       <button
         type="button"
         class="danger"
-        onClick={() => confirm(`Remove ${person.name}, with all their chats?`) && remove()}
+        onClick={() => confirm(t('person.confirmRemove', { name: person.name })) && remove()}
       >
-        Remove this person
+        {t('person.remove')}
       </button>
     </Dialog>
   )

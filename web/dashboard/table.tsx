@@ -1,9 +1,10 @@
 import type { ComponentChildren } from 'preact'
+import { t } from '../language.ts'
 
 export function Table({ heads, rows, empty }: { heads: string[]; rows: ComponentChildren[][]; empty: string }) {
   if (!rows.length) return <p class="muted">{empty}</p>
   return (
-    <div class="scrolls">
+    <div class="scrolls" tabIndex={0}>
       <table class="data">
         <thead>
           <tr>
@@ -28,14 +29,14 @@ export function Table({ heads, rows, empty }: { heads: string[]; rows: Component
   )
 }
 
-export const time = (ms: number | null) =>
-  ms === null ? '–' : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`
+const inUnit = (value: number, unit: string, maximumFractionDigits: number) =>
+  value.toLocaleString(t.locale, { style: 'unit', unit, maximumFractionDigits })
 
-export const moment = (at: number) =>
-  new Date(at).toLocaleString(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' })
+export const time = (ms: number | null) =>
+  ms === null ? '–' : ms < 1000 ? inUnit(ms, 'millisecond', 0) : inUnit(ms / 1000, 'second', 1)
 
 /** `people` are names by id. */
 export function personOf(identity: string, people: Record<string, string>): string {
   const [id = '', endUser] = identity.split('/')
-  return `${people[id] ?? (id ? 'Removed' : 'hearthgate')}${endUser ? ` (${endUser})` : ''}`
+  return `${people[id] ?? (id ? t('people.removed') : 'hearthgate')}${endUser ? ` (${endUser})` : ''}`
 }

@@ -1,5 +1,7 @@
 import type { CredentialView } from '../../shared/api/people.ts'
 import { api } from '../api.ts'
+import { forgetDrafts } from '../chat/state/drafts.ts'
+import { day, t } from '../language.ts'
 import { Tick } from './form.tsx'
 import { reporting } from './toast.tsx'
 
@@ -8,33 +10,30 @@ interface Props {
   thisDevice?: string
   /** Where they are changed and revoked. */
   path: string
-  onChange(): unknown
+  onChange?(): unknown
 }
 
-const CLOUD_NOTICE = 'For a chat app: say in the answer when the cloud was used'
-
 /** For the form that makes a key. */
-export const CloudNoticeTick = () => <Tick label={CLOUD_NOTICE} name="cloudNotice" on />
+export const CloudNoticeTick = () => <Tick label={t('keys.cloudNotice')} name="cloudNotice" on />
 
 export function Credentials({ credentials, thisDevice, path, onChange }: Props) {
-  const revoke = reporting((id: string) => api('DELETE', `${path}/${id}`).then(onChange))
+  const revoke = reporting(async (id: string) => {
+    await api('DELETE', `${path}/${id}`)
+    if (id === thisDevice) forgetDrafts()
+    onChange?.()
+  })
   const setNotice = reporting((id: string, cloudNotice: boolean) =>
     api('PATCH', `${path}/${id}`, { cloudNotice }).finally(onChange),
   )
   return (
     <ul class="items">
       {credentials.map(({ id, kind, name, trusted, cloudNotice, createdAt }) => {
-        const verb = kind === 'key' ? 'Revoke' : 'Sign out'
-        const warning =
-          kind === 'key' ? 'Apps that use it will stop working.' : 'It will need a new link to get back in.'
         return (
           <li key={id}>
             <span>
-              {name} {id === thisDevice && <span class="badge">this one</span>}{' '}
-              {trusted && <span class="badge">trusted</span>}
-              <small>
-                {kind === 'key' ? 'Key' : 'Device'} since {new Date(createdAt).toLocaleDateString()}
-              </small>
+              {name} {id === thisDevice && <span class="badge">{t('badge.thisOne')}</span>}{' '}
+              {trusted && <span class="badge">{t('badge.trusted')}</span>}
+              <small>{t(`${kind}.since`, { day: day(createdAt) })}</small>
               {kind === 'key' && (
                 <label class="tick">
                   <input
@@ -42,16 +41,16 @@ export function Credentials({ credentials, thisDevice, path, onChange }: Props) 
                     checked={cloudNotice}
                     onChange={({ currentTarget }) => setNotice(id, currentTarget.checked)}
                   />{' '}
-                  <small>{CLOUD_NOTICE}</small>
+                  <small>{t('keys.cloudNotice')}</small>
                 </label>
               )}
             </span>
             <button
               type="button"
-              aria-label={`${verb} ${name}`}
-              onClick={() => confirm(`${verb} ${name}? ${warning}`) && revoke(id)}
+              aria-label={t(`${kind}.removeNamed`, { name })}
+              onClick={() => confirm(t(`${kind}.confirmRemove`, { name })) && revoke(id)}
             >
-              {verb}
+              {t(`${kind}.remove`)}
             </button>
           </li>
         )

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
+import { t } from '../language.ts'
 import { IconButton } from './icon.tsx'
 
 /** Open for as long as it is rendered. The browser keeps the focus inside, and closes it on Escape. */
@@ -18,7 +19,7 @@ export function Dialog({ title, onClose, children }: { title: string; onClose():
     <dialog ref={ref} aria-label={title} onCancel={onClose}>
       <header>
         <h2>{title}</h2>
-        <IconButton icon="close" label="Close" onClick={onClose} />
+        <IconButton icon="close" label={t('common.close')} onClick={onClose} />
       </header>
       {children}
     </dialog>

@@ -1,5 +1,7 @@
 import type { ComponentChildren } from 'preact'
 import { useState } from 'preact/hooks'
+import { type Trouble, toTrouble } from '../api.ts'
+import { troubleText } from './trouble.ts'
 
 export type Fields = Record<string, string | undefined>
 
@@ -13,7 +15,7 @@ interface FormProps {
 
 /** It can't be sent twice, and keeps what was typed if it fails. */
 export function Form({ submit, quiet, inline, onSubmit, children }: FormProps) {
-  const [state, setState] = useState<{ busy?: boolean; error?: string }>({})
+  const [state, setState] = useState<{ busy?: boolean; trouble?: Trouble }>({})
   async function send(form: HTMLFormElement) {
     const data = new FormData(form)
     setState({ busy: true })
@@ -22,7 +24,7 @@ export function Form({ submit, quiet, inline, onSubmit, children }: FormProps) {
       if (inline) form.reset()
       setState({})
     } catch (error) {
-      setState({ error: (error as Error).message })
+      setState({ trouble: toTrouble(error) })
     }
   }
   return (
@@ -30,16 +32,16 @@ export function Form({ submit, quiet, inline, onSubmit, children }: FormProps) {
       class={inline ? 'form inline' : 'form'}
       onSubmit={(event) => {
         event.preventDefault()
-        void send(event.currentTarget)
+        if (!state.busy) void send(event.currentTarget)
       }}
     >
       {children}
-      <button type="submit" class={quiet ? undefined : 'primary'} disabled={state.busy}>
+      <button type="submit" class={quiet ? undefined : 'primary'} aria-disabled={state.busy}>
         {submit}
       </button>
-      {state.error && (
+      {state.trouble && (
         <p class="error" role="alert">
-          {state.error}
+          {troubleText(state.trouble)}
         </p>
       )}
     </form>

@@ -4,6 +4,8 @@ const PATHS = {
   close: 'M6 6l12 12M18 6L6 18',
   check: 'M5 13l4 4L19 7',
   down: 'M7 10l5 5 5-5',
+  left: 'M14 7l-5 5 5 5',
+  right: 'M10 7l5 5-5 5',
   more: 'M5 12h.5M12 12h.5M19 12h.5',
   send: 'M12 19V5M6 11l6-6 6 6',
   stop: 'M6 6h12v12H6z',
@@ -33,8 +35,17 @@ interface IconButtonProps {
   onClick(): unknown
 }
 
-export const IconButton = ({ icon, label, class: extra = '', ...rest }: IconButtonProps) => (
-  <button type="button" class={`icon-button ${extra}`} aria-label={label} title={label} {...rest}>
+/** It can still have the focus while it is disabled, so somebody at a keyboard keeps their place. */
+export const IconButton = ({ icon, label, class: extra = '', disabled, onClick, ...rest }: IconButtonProps) => (
+  <button
+    type="button"
+    class={`icon-button ${extra}`}
+    aria-label={label}
+    title={label}
+    aria-disabled={disabled}
+    onClick={() => disabled || onClick()}
+    {...rest}
+  >
     <Icon name={icon} />
   </button>
 )

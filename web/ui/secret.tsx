@@ -1,5 +1,6 @@
 import { encode } from 'uqr'
 import type { Invitation } from '../../shared/api/people.ts'
+import { moment, t } from '../language.ts'
 import { Dialog } from './dialog.tsx'
 import { copy } from './toast.tsx'
 
@@ -13,21 +14,21 @@ export interface Secret {
 export const asLink = (title: string, { link, expiresAt }: Invitation): Secret => ({
   title,
   text: link,
-  note: `Scan the code, or send the link. It works once, until ${new Date(expiresAt).toLocaleString()}.`,
+  note: t('secret.link', { until: moment(expiresAt) }),
   isLink: true,
 })
 
 export const asKey = (name: string, key: string): Secret => ({
-  title: `Key: ${name}`,
+  title: t('secret.keyTitle', { name }),
   text: key,
-  note: 'Copy it now. It is not shown again.',
+  note: t('secret.key'),
 })
 
 function QrCode({ text }: { text: string }) {
   const { size, data } = encode(text, { border: 3 })
   const squares = data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : '')))
   return (
-    <svg class="qr" viewBox={`0 0 ${size} ${size}`} role="img" aria-label="QR code of the link">
+    <svg class="qr" viewBox={`0 0 ${size} ${size}`} role="img" aria-label={t('secret.qr')}>
       <path d={squares.join('')} />
     </svg>
   )
@@ -43,7 +44,7 @@ export function SecretDialog({ secret, onClose }: { secret?: Secret; onClose(): 
       <pre class="secret">{text}</pre>
       <p class="muted">{note}</p>
       <button type="button" class="primary" onClick={() => copy(text)}>
-        Copy
+        {t('common.copy')}
       </button>
     </Dialog>
   )

@@ -1,4 +1,7 @@
 import { signal } from '@preact/signals'
+import { Trouble, toTrouble } from '../api.ts'
+import { t } from '../language.ts'
+import { troubleText } from './trouble.ts'
 
 const SHOWN_MS = 6000
 
@@ -17,16 +20,16 @@ export const reporting =
   (...args: Args) =>
     action(...args).then(
       () => true,
-      (error: Error) => {
-        toast(error.message)
+      (error) => {
+        toast(troubleText(toTrouble(error)))
         return false
       },
     )
 
 export const copy = reporting(async (text: string) => {
-  if (!navigator.clipboard) throw new Error('Select the text to copy it. Browsers allow this button only over HTTPS.')
+  if (!navigator.clipboard) throw new Trouble({ code: 'no_clipboard' })
   await navigator.clipboard.writeText(text)
-  toast('Copied.')
+  toast(t('common.copied'))
 })
 
 export const Toast = () => (

@@ -1,9 +1,9 @@
 import { constants, type FSWatcher, watch } from 'node:fs'
 import { lstat, open, readdir, realpath } from 'node:fs/promises'
 import { join } from 'node:path'
+import { sizeLabel } from '../../../shared/bytes.ts'
 import { DOCUMENT_ENDINGS, endingOf, MAX_FILE_BYTES } from '../../../shared/documents.ts'
 import { Fault } from '../../../shared/faults.ts'
-import { sizeLabel } from '../../../shared/wording.ts'
 
 const MAX_FILES = 200_000
 /** Office marks an open file with a second one that starts with `~$`. */

@@ -13,6 +13,7 @@ export class Throttle {
     const now = Date.now()
     if (failures && failures.count(now) >= FAILURES_A_MINUTE)
       throw new Fault('rate_limited', 'Too many wrong keys or links have come from your address. Wait a minute.', {
+        problem: 'too_many_tries',
         retryAfter: failures.wait(now),
       })
   }

@@ -1,34 +1,48 @@
 // What a member does about their own account.
 import { type Context, Hono } from 'hono'
 import * as z from 'zod'
-import type { Me } from '../../../shared/api/people.ts'
+import { MAX_INSTRUCTION_CHARACTERS, type Me } from '../../../shared/api/people.ts'
 import { Fault } from '../../../shared/faults.ts'
-import type { Planner } from '../../plan/planner.ts'
-import type { People } from '../../state/people.ts'
-import type { UsageCounters } from '../../state/usage/counters.ts'
+import { isLanguage, type Language } from '../../../shared/language.ts'
+import type { Caller, People } from '../../state/people.ts'
 import type { Authenticator } from '../auth/authenticator.ts'
 import { refuseCrossSite } from '../auth/cookie.ts'
 import type { AppEnv } from '../http/env.ts'
 import { readBodyAs } from '../http/json.ts'
 import { clientAddress, isEncrypted, originOf } from '../http/origin.ts'
-import { displayName, invitation, personView } from '../people-views.ts'
+import { displayName, invitation } from '../people-views.ts'
+import { checkBase } from './submission.ts'
+import type { Windows } from './windows.ts'
 
 const DEVICE_LINK_MS = 15 * 60_000
 
-const joining = z.object({ token: z.string(), device: displayName.default('Browser') })
+const language = z.custom<Language>(isLanguage).nullable()
+const joining = z.object({ token: z.string(), device: displayName.default('Browser'), language: language.optional() })
+/** `base` is the text of the instructions that the page last had. */
+const ownChanges = z
+  .strictObject({
+    language,
+    instructions: z.string().trim().max(MAX_INSTRUCTION_CHARACTERS),
+    base: z.string(),
+  })
+  .partial()
 const keyChanges = z.object({ cloudNotice: z.boolean().optional() })
 const newKey = keyChanges.extend({ name: displayName })
 
 interface Parts {
   auth: Authenticator
   people: People
-  counters: UsageCounters
-  planner: Planner
+  windows: Windows
+  meOf(caller: Caller): Me
   publicUrl?: string
 }
 
-export function accountRoutes({ auth, people, counters, planner, publicUrl }: Parts): Hono<AppEnv> {
+export function accountRoutes({ auth, people, windows, meOf, publicUrl }: Parts): Hono<AppEnv> {
   const remember = (c: Context, deviceId: string) => auth.cookie.write(c, deviceId, isEncrypted(c))
+  function changed(c: Context<AppEnv>, reply: object): Response {
+    windows.refresh(c.var.caller.user.id)
+    return c.json(reply)
+  }
   const ownCredential = (c: Context<AppEnv>) => {
     const credential = people.credential(c.req.param('id') ?? '')
     if (credential?.userId !== c.var.caller.user.id) throw new Fault('not_found', 'You have no such key or device.')
@@ -38,40 +52,46 @@ export function accountRoutes({ auth, people, counters, planner, publicUrl }: Pa
   return new Hono<AppEnv>()
     .post('/app/api/join', async (c) => {
       refuseCrossSite(c)
-      const { token, device } = await readBodyAs(c, joining)
+      const { token, device, ...chosen } = await readBodyAs(c, joining)
       auth.signIns.check(clientAddress(c))
       const credential = await people.accept(token, device)
       const spent = new Fault('expired', 'This link has expired or was already used. Ask for a new one.')
       if (!credential) throw auth.signIns.failed(clientAddress(c), spent)
+      people.update(credential.userId, chosen)
+      // Its cookie is about to be replaced, and any page that is still open under it has to end.
+      const replaced = await auth.cookie.read(c)
+      if (replaced) people.revoke(replaced)
       await remember(c, credential.id)
       return c.json({})
     })
     .get('/app/api/me', auth.member, async (c) => {
       const { caller } = c.var
       await remember(c, caller.credential.id)
-      return c.json({
-        ...personView(people, counters, caller.user),
-        deviceId: caller.credential.id,
-        offered: planner.listings(caller),
-        provider: planner.providersOf(caller)[0] ?? null,
-      } satisfies Me)
+      return c.json(meOf(caller))
+    })
+    .patch('/app/api/me', auth.member, async (c) => {
+      const { base, ...fields } = await readBodyAs(c, ownChanges)
+      const { user } = c.var.caller
+      if (fields.instructions !== user.instructions) checkBase({ base }, user.instructions)
+      people.update(user.id, fields)
+      return changed(c, {})
     })
     .post('/app/api/invitations', auth.member, async (c) =>
       c.json(await invitation(people, originOf(c, publicUrl), c.var.caller.user.id, DEVICE_LINK_MS)),
     )
     .post('/app/api/keys', auth.member, async (c) => {
       const { name, ...options } = await readBodyAs(c, newKey)
-      return c.json(await people.addKey(c.var.caller.user.id, name, options))
+      return changed(c, await people.addKey(c.var.caller.user.id, name, options))
     })
     .patch('/app/api/credentials/:id', auth.member, async (c) => {
       const changes = await readBodyAs(c, keyChanges)
       people.changeKey(ownCredential(c), changes)
-      return c.json({})
+      return changed(c, {})
     })
     .delete('/app/api/credentials/:id', auth.member, (c) => {
       const { id } = ownCredential(c)
       people.revoke(id)
       if (id === c.var.caller.credential.id) auth.cookie.clear(c)
-      return c.json({})
+      return changed(c, {})
     })
 }

@@ -1,121 +1,126 @@
 import {
+  type Answer,
   awaitedBy,
+  type Change,
   type ConversationInfo,
   type Draft,
   type Entry,
-  passedOver,
   type Submission,
-  type Submitted,
+  type Update,
 } from '../../../shared/api/conversations.ts'
-import { newId } from '../../../shared/chat.ts'
+import { type Chat, newId } from '../../../shared/chat.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import { logFault } from '../../../shared/log.ts'
-import { startOf } from '../../../shared/mcp/cut.ts'
 import { messagesOfSteps } from '../../../shared/steps.ts'
 import type { Answering } from '../../answer.ts'
+import type { Plan } from '../../plan/plan.ts'
 import type { Planner } from '../../plan/planner.ts'
 import { continuing } from '../../policies/failover/continuation.ts'
 import type { Approvals } from '../../state/approvals.ts'
-import { type Conversations, newConversation } from '../../state/conversations.ts'
+import type { Conversations } from '../../state/conversations.ts'
 import type { Caller } from '../../state/people.ts'
+import type { Thread } from '../../state/thread.ts'
 import { admitted } from '../admission.ts'
 import type { Hold, RequestMemory } from '../http/request-memory.ts'
-import { type AttachedById, messagesOf, sizeOf } from './history.ts'
-import { interrupted, LiveAnswer } from './live-answer.ts'
-import { entriesFor, submission } from './submission.ts'
+import type { ConversationViews } from './conversation-views.ts'
+import { attachedTo, messagesOf, sizeOf } from './history.ts'
+import { LiveAnswer } from './live-answer.ts'
+import { cameToNothing, changedElsewhere, checkBase, entriesFor, submission } from './submission.ts'
+import { type Titles, titleFrom } from './titles.ts'
 
-const TITLE_CHARACTERS = 60
+/** A conversation that has no title after so many entries keeps its first words. */
+const TITLED_WITHIN = 6
 
-/** Starts the web app's answers, and keeps those that are being written. */
+interface Parts {
+  conversations: Conversations
+  views: ConversationViews
+  approvals: Pick<Approvals, 'withdrawFrom'>
+  planner: Planner
+  answer: Answering
+  memory: RequestMemory
+  /** Unset if the config turns titles off. */
+  titles?: Titles
+}
+
+/** A submission, and what it is made on. */
+interface Turn {
+  caller: Caller
+  origin: string
+  asked: Submission
+  id: string
+  isNew: boolean
+  thread: Thread
+  hold: Hold
+}
+
+/** Makes every change to the entries that a conversation shows. None of them deletes an entry. */
 export class AnswerWriter {
-  readonly live = new Map<string, LiveAnswer>()
   /** Conversations whose next answer is being admitted. */
   readonly #starting = new Set<string>()
-  readonly #conversations: Conversations
-  readonly #approvals: Pick<Approvals, 'withdrawFrom'>
-  readonly #planner: Planner
-  readonly #answer: Answering
-  readonly #memory: RequestMemory
+  readonly #parts: Parts
 
-  constructor(
-    conversations: Conversations,
-    approvals: Pick<Approvals, 'withdrawFrom'>,
-    planner: Planner,
-    answer: Answering,
-    memory: RequestMemory,
-  ) {
-    this.#conversations = conversations
-    this.#approvals = approvals
-    this.#planner = planner
-    this.#answer = answer
-    this.#memory = memory
-  }
-
-  entries(id: string): Entry[] {
-    const live = this.live.get(id)
-    return this.#conversations.entries(id).map((entry, position, all) => {
-      if (entry.role === 'user') return entry
-      if (position < all.length - 1) return passedOver(interrupted(entry))
-      return position === live?.position ? live.answer : interrupted(entry)
-    })
+  constructor(parts: Parts) {
+    this.#parts = parts
   }
 
   /** Without `known`, it starts a conversation. Nothing is changed if the request is refused. */
-  async submit(caller: Caller, origin: string, asked: Required<Submission>, known?: ConversationInfo) {
-    const title =
-      startOf(asked.text.trim().replace(/\s+/g, ' '), TITLE_CHARACTERS) || asked.documents[0]?.name || 'Photo'
-    const info = known ?? newConversation({ title, model: asked.model, homeOnly: false })
-    if (this.live.has(info.id) || this.#starting.has(info.id))
-      throw new Fault('conflict', 'An answer is still being written.')
-    this.#starting.add(info.id)
+  async submit(caller: Caller, origin: string, asked: Submission, known?: ConversationInfo): Promise<Update> {
+    const { conversations, views, memory } = this.#parts
+    const id = known?.id ?? asked.conversationId ?? newId('c_')
+    if (!known && conversations.has(id)) throw changedElsewhere()
+    const thread = conversations.thread(id)
+    if (thread.all.some(({ entry }) => entry.change === asked.id)) return views.update(caller.user.id, id, 0)
+    this.#checkFree(id, asked, known?.version ?? '')
+    this.#starting.add(id)
     // The answer outlives the request, and keeps its prompt in memory until it ends.
-    const hold = this.#memory.hold(caller.user.id)
+    const hold = memory.hold(caller.user.id)
     try {
-      return await this.#start(caller, origin, asked, info, !known, hold)
+      return await this.#start({ caller, origin, asked, id, isNew: !known, thread, hold })
     } catch (error) {
       hold.release()
       throw error
     } finally {
-      this.#starting.delete(info.id)
+      this.#starting.delete(id)
     }
+  }
+
+  /** Shows another version of the entry at `position`, with what followed it. */
+  showVersion(userId: string, { id, version }: ConversationInfo, asked: Change & { position: number; index: number }) {
+    const { conversations, views } = this.#parts
+    if (asked.id === version) return views.update(userId, id, asked.position)
+    this.#checkFree(id, asked, version)
+    const thread = conversations.thread(id)
+    const there = thread.shown[asked.position]
+    const chosen = there && thread.versionsOf(there)[asked.index]
+    if (!chosen) throw changedElsewhere()
+    this.#leave(id)
+    conversations.update(id, { version: asked.id, lastShown: thread.newestFrom(chosen) })
+    return views.changed(userId, id, asked.position)
+  }
+
+  remove(userId: string, id: string): void {
+    const { conversations, views } = this.#parts
+    conversations.remove(id)
+    this.#leave(id)
+    views.live.get(id)?.stop.abort()
+    views.removed(userId, id)
   }
 
   /** The chat that would be asked if the draft were sent now. Photos that are not sent yet are left out. */
   drafted(caller: Caller, origin: string, { model, text, documents }: Required<Draft>, id = '') {
-    const { vision, runsTools } = this.#planner.listing(caller, model)
-    const { ids, byId } = this.#attached(id, { photos: [], documents }, vision)
-    const entries: Entry[] = [...this.entries(id), { role: 'user', text: text.trim() || '.', ...ids }]
-    const chat = { model, messages: messagesOf(entries, byId, runsTools ? model : undefined), params: {} }
-    return { chat, plan: this.#planner.chat(caller, chat, { api: 'web', stream: true, origin, route: 'local' }) }
-  }
-
-  /** Gives ids to what is newly attached, and finds both that and what the conversation has stored. */
-  #attached(conversationId: string, asked: Pick<Required<Submission>, 'photos' | 'documents'>, vision: boolean) {
-    const photos = new Map(asked.photos.map((url) => [newId('p_'), url]))
-    const named = asked.documents.map(({ name, ...text }) => ({ id: newId('d_'), name, text }))
-    const documents = new Map(named.map(({ id, text }) => [id, text]))
-    const byId: AttachedById = {
-      photoOf: (id) => (vision ? (photos.get(id) ?? this.#conversations.photo(conversationId, id)) : undefined),
-      documentOf: (id) => documents.get(id) ?? this.#conversations.document(conversationId, id),
-    }
-    const ids = {
-      photos: [...photos.keys()],
-      documents: named.length ? named.map(({ id, name }) => ({ id, name })) : undefined,
-    }
-    return { ids, byId, fresh: { photos, documents } }
-  }
-
-  remove(id: string): void {
-    this.#conversations.remove(id)
-    this.#approvals.withdrawFrom(id)
-    this.live.get(id)?.stop.abort()
+    const { conversations, views, planner } = this.#parts
+    const { vision, runsTools } = planner.listing(caller, model)
+    const { ids, byId } = attachedTo(conversations, id, { photos: [], documents }, vision)
+    const entries: Entry[] = [...views.entries(id), { role: 'user', text: text.trim() || '.', ...ids }]
+    const chat = { model, messages: messagesOf(caller.user, entries, byId, runsTools ? model : undefined), params: {} }
+    return { chat, plan: planner.chat(caller, chat, { api: 'web', stream: true, origin, route: 'local' }) }
   }
 
   /** Goes on with the answer that stopped for an approval. If it can't just now, the page offers Continue. */
   async resume(caller: Caller, origin: string, conversationId: string, approvalId: string): Promise<void> {
     try {
-      const info = this.#conversations.get(caller.user.id, conversationId)
-      const entries = this.entries(conversationId)
+      const info = this.#parts.conversations.get(caller.user.id, conversationId)
+      const entries = this.#parts.views.entries(conversationId)
       const last = entries.at(-1)
       if (last?.role !== 'assistant' || awaitedBy(last) !== approvalId) return
       const { model, mayGoTo } = last
@@ -126,30 +131,43 @@ export class AnswerWriter {
     }
   }
 
-  async #start(
-    caller: Caller,
-    origin: string,
-    asked: Required<Submission>,
-    info: ConversationInfo,
-    isNew: boolean,
-    hold: Hold,
-  ): Promise<Submitted> {
-    const conversations = this.#conversations
-    const { id } = info
+  #checkFree(id: string, change: Change, version: string): void {
+    checkBase(change, version)
+    if (this.#parts.views.live.has(id) || this.#starting.has(id))
+      throw new Fault('conflict', 'An answer is still being written.', { problem: 'still_writing' })
+  }
+
+  /** Ends what waited on the entries that were shown until now. */
+  #leave(id: string): void {
+    this.#parts.approvals.withdrawFrom(id)
+    this.#parts.titles?.drop(id)
+  }
+
+  async #start(turn: Turn): Promise<Update> {
+    const { conversations, views, planner, answer: answering } = this.#parts
+    const { caller, origin, asked, id, isNew, thread, hold } = turn
     const { position, model } = asked
-    const stored = this.entries(id)
-    const { name, vision, runsTools } = this.#planner.listing(caller, model)
-    const { ids, byId, fresh } = this.#attached(id, asked, vision)
-    const { question, answer } = entriesFor(asked, stored, ids)
-    if (asked.photos.length && !vision) throw new Fault('bad_request', `${name} can't see images.`)
+    const userId = caller.user.id
+    const shown = views.entries(id, thread)
+    const { name, vision, runsTools } = planner.listing(caller, model)
+    const { ids, byId, fresh } = attachedTo(conversations, id, asked, vision)
+    const { question, answer } = entriesFor(asked, shown, ids)
+    if (asked.photos.length && !vision)
+      throw new Fault('bad_request', `${name} can't see images.`, { problem: 'no_vision' })
     // What a home-only model was told, or its tools returned, must not leave with a later question to another model.
-    const turnsHomeOnly = asked.homeOnly || this.#planner.isHomeOnly(caller, model)
+    const turnsHomeOnly = asked.homeOnly || planner.isHomeOnly(caller, model)
 
     const questions = question ? [question] : []
     const assistant = runsTools ? model : undefined
-    const history = messagesOf([...stored.slice(0, position), ...questions], byId, assistant)
+    const before = [...shown.slice(0, position), ...questions]
+    const chatOf = (entries: Entry[]) => ({
+      model,
+      messages: messagesOf(caller.user, entries, byId, assistant),
+      params: {},
+    })
     const stepsTaken = answer.model === assistant ? answer.steps.filter(({ approvalId }) => !approvalId) : []
-    const chat = { model, messages: [...history, ...messagesOfSteps(stepsTaken, position)], params: {} }
+    const chat: Chat = chatOf(before)
+    chat.messages.push(...messagesOfSteps(stepsTaken, position))
     hold.growTo(sizeOf(chat.messages))
     let isStored = !isNew
     // The stored switch is read anew at each departure, so that any device can turn it on while the question waits.
@@ -160,32 +178,59 @@ export class AnswerWriter {
     const resumed =
       asked.action === 'continue' ? { steps, writes: report?.writes ?? [], hasText: !!text && !isCutOff } : undefined
     const options = { api: 'web', stream: true, interactive: true, origin, consents }
-    const plan = this.#planner.chat(caller, chat, { ...options, sending: { key, conversationId: id, resumed } })
-    const backend = isCutOff ? continuing(this.#answer.chat(plan), text) : this.#answer.chat(plan)
+    const plan = planner.chat(caller, chat, { ...options, sending: { key, conversationId: id, resumed } })
+    const backend = isCutOff ? continuing(answering.chat(plan), text) : answering.chat(plan)
     const stop = new AbortController()
     const { events } = await admitted(backend(chat, stop.signal))
 
-    const added = [...questions, answer]
+    const added = resumed ? [] : thread.placed(position, [...questions, answer])
+    const serial = (added.at(-1) ?? thread.shown.at(-1))?.serial ?? 0
     try {
       conversations.transaction(() => {
-        if (isNew) conversations.create(caller.user.id, info)
-        conversations.update(id, { model, updatedAt: Date.now(), ...(turnsHomeOnly && { homeOnly: true }) })
-        conversations.replaceFrom(id, position, added, fresh)
-        if (!resumed) this.#approvals.withdrawFrom(id)
-        conversations.checkRoom(caller.user.id, id)
+        const title = titleFrom(asked.text) || (asked.documents[0]?.name ?? '')
+        if (isNew) conversations.create(userId, { id, title, model })
+        conversations.update(id, { model, updatedAt: Date.now(), version: asked.id, lastShown: serial })
+        if (turnsHomeOnly) conversations.update(id, { homeOnly: true, settingsVersion: asked.id })
+        if (resumed) conversations.save(id, serial, answer)
+        else {
+          conversations.add(id, added, fresh)
+          this.#leave(id)
+        }
+        conversations.checkRoom(userId, id)
       })
     } catch (error) {
       await events.return?.()
       throw error
     }
     isStored = true
-    const answerAt = position + questions.length
-    const live = new LiveAnswer(answerAt, answer, stop, (entry) => conversations.save(id, answerAt, entry))
-    this.live.set(id, live)
-    void live.write(events).then(() => {
-      this.live.delete(id)
-      hold.release()
+    const live = new LiveAnswer(answer, stop, {
+      save: (entry) => conversations.save(id, serial, entry),
+      tell: (events) => views.tell(userId, id, { events }),
+      ended: (whole) => {
+        views.live.delete(id)
+        this.#afterAnswer(turn, plan, whole, () => chatOf([...before, whole])).then(hold.release, (error) => {
+          hold.release()
+          logFault(toFault(error))
+        })
+      },
     })
-    return { conversation: conversations.get(caller.user.id, id), added }
+    views.live.set(id, live)
+    const update = views.changed(userId, id, position)
+    void live.write(events)
+    return update
+  }
+
+  async #afterAnswer({ caller, asked, id, thread }: Turn, plan: Plan, answer: Answer, chatOf: () => Chat) {
+    const { conversations, views, titles } = this.#parts
+    const earlier = asked.action === 'retry' && thread.shown.at(-1)
+    if (earlier && cameToNothing(answer, earlier.entry)) {
+      conversations.update(id, { version: newId(''), lastShown: earlier.serial })
+      views.changed(caller.user.id, id, asked.position, { problem: answer.problem })
+    }
+    // Only a model that has just read all of the conversation can name it in a moment.
+    const { route, shed, partlySeen } = answer.report ?? {}
+    const isCached = answer.end === 'stop' && route === 'local' && !shed && !partlySeen && !awaitedBy(answer)
+    if (isCached && asked.position < TITLED_WITHIN && conversations.needsTitle(id))
+      await titles?.write(id, plan, chatOf())
   }
 }

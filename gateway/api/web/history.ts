@@ -1,28 +1,52 @@
-import { type Answer, type Entry, passedOver } from '../../../shared/api/conversations.ts'
-import type { Message, Part } from '../../../shared/chat.ts'
-import { imagePart, textPart } from '../../../shared/chat.ts'
+import { type Entry, passedOver, type Submission } from '../../../shared/api/conversations.ts'
+import { imagePart, type Message, newId, type Part, textPart } from '../../../shared/chat.ts'
 import type { DocumentText } from '../../../shared/documents.ts'
-import { inCode, receiptLine } from '../../../shared/receipt.ts'
-import { sourcesLine } from '../../../shared/sources.ts'
 import { messagesOfSteps } from '../../../shared/steps.ts'
-import { routeLabel } from '../../../shared/wording.ts'
+import type { Conversations } from '../../state/conversations.ts'
+import type { User } from '../../state/people.ts'
 
 /** Older photos are named but not shown, which keeps a request within the body limit. */
 const PHOTOS_SHOWN = 8
 
-export interface AttachedById {
+interface AttachedById {
   /** A data URL, or nothing if it is not to be shown. */
   photoOf(id: string): string | undefined
   documentOf(id: string): DocumentText | undefined
+}
+
+/** Gives ids to what is newly attached, and finds both that and what the conversation has stored. */
+export function attachedTo(
+  conversations: Conversations,
+  conversationId: string,
+  asked: Pick<Submission, 'photos' | 'documents'>,
+  vision: boolean,
+) {
+  const photos = new Map(asked.photos.map((url) => [newId('p_'), url]))
+  const named = asked.documents.map(({ name, ...text }) => ({ id: newId('d_'), name, text }))
+  const documents = new Map(named.map(({ id, text }) => [id, text]))
+  const byId: AttachedById = {
+    photoOf: (id) => (vision ? (photos.get(id) ?? conversations.photo(conversationId, id)) : undefined),
+    documentOf: (id) => documents.get(id) ?? conversations.document(conversationId, id),
+  }
+  const ids = {
+    photos: [...photos.keys()],
+    documents: named.length ? named.map(({ id, name }) => ({ id, name })) : undefined,
+  }
+  return { ids, byId, fresh: { photos, documents } }
 }
 
 /**
  * What the model is shown of a conversation.
  * Only `assistant` is shown its steps: another may go to the cloud, and a model without tools would imitate them.
  */
-export function messagesOf(entries: Entry[], { photoOf, documentOf }: AttachedById, assistant?: string): Message[] {
+export function messagesOf(
+  { instructions }: User,
+  entries: Entry[],
+  { photoOf, documentOf }: AttachedById,
+  assistant?: string,
+): Message[] {
   const shown = entries.flatMap((entry) => (entry.role === 'user' ? entry.photos : [])).slice(-PHOTOS_SHOWN)
-  return entries.flatMap((entry, position): Message | Message[] => {
+  const turns = entries.flatMap((entry, position): Message | Message[] => {
     if (entry.role === 'assistant') {
       const steps = entry.model === assistant ? messagesOfSteps(passedOver(entry).steps, position) : []
       // Many templates want the roles to alternate, so an answer that failed still takes its turn.
@@ -36,6 +60,7 @@ export function messagesOf(entries: Entry[], { photoOf, documentOf }: AttachedBy
     )
     return { role: 'user', content: images.length + files.length ? [...files, textPart(text), ...images] : text }
   })
+  return instructions ? [{ role: 'system', content: instructions }, ...turns] : turns
 }
 
 /** About what `messagesOf` gave takes in memory. */
@@ -46,27 +71,4 @@ export function sizeOf(messages: Message[]): number {
     return part.type === 'text' ? part.text.length : part.image_url.url.length
   }
   return parts.reduce((sum, part) => sum + lengthOf(part), 0)
-}
-
-function writerOf({ model, report }: Answer): string {
-  const label = routeLabel(report)
-  return label ? `${report?.model ?? model} (${label})` : model
-}
-
-export function* markdownOf(
-  title: string,
-  entries: Entry[],
-  photoOf: (id: string) => string | undefined,
-): Generator<string> {
-  yield `# ${title}\n`
-  for (const entry of entries) {
-    const from = entry.role === 'user' ? 'You' : writerOf(entry)
-    yield `\n## ${from}\n\n${entry.text}\n`
-    const notes =
-      entry.role === 'user'
-        ? (entry.documents ?? []).map(({ name }) => `Attached: ${inCode(name)}`)
-        : [receiptLine(entry.report ?? {}), sourcesLine(entry.report ?? {})]
-    for (const note of notes) if (note) yield `\n> ${note}\n`
-    if (entry.role === 'user') for (const id of entry.photos) yield `\n![Photo](${photoOf(id)})\n`
-  }
 }

@@ -13,36 +13,41 @@ const SAVE_EVERY_MS = 10_000
 const MAX_CHARACTERS = 200_000
 const STEP_CHARACTERS = 120_000
 
+interface Outlets {
+  save(answer: Answer): void
+  tell(events: AnswerEvent[]): void
+  /** Is called at once after the end has been stored and told. */
+  ended(answer: Answer): void
+}
+
 /** An answer that is being written, whether or not anybody is looking. */
 export class LiveAnswer {
-  readonly position: number
   readonly stop: AbortController
-  readonly watchers = new Set<(events: AnswerEvent[]) => void>()
   answer: Answer
-  readonly #save: (answer: Answer) => void
+  readonly #outlets: Outlets
 
-  constructor(position: number, answer: Answer, stop: AbortController, save: (answer: Answer) => void) {
-    this.position = position
+  constructor(answer: Answer, stop: AbortController, outlets: Outlets) {
     this.answer = answer
     this.stop = stop
-    this.#save = (whole) => save(storable(whole))
+    this.#outlets = outlets
   }
 
   /** Never rejects. The end is stored before anybody is told of it. */
   async write(batches: AsyncIterable<ChatEvent[]>): Promise<void> {
+    const { save, tell, ended } = this.#outlets
     const earlier = foldReport(EMPTY_REPORT, this.answer.report)
-    const saver = new WriteBehind(() => this.#save(this.answer), SAVE_EVERY_MS)
+    const saver = new WriteBehind(() => save(storable(this.answer)), SAVE_EVERY_MS)
     try {
       for await (const batch of batches) {
         const events = batch.filter(({ type }) => type !== 'progress').map((event) => after(earlier, event))
         this.answer = events.reduce(applied, this.answer)
         const { end, text, reasoning } = this.answer
-        if (end) this.#save(this.answer)
+        if (end) save(storable(this.answer))
         else if (events.some(mustOutlastCrash)) saver.now()
         else if (events.length) saver.soon()
-        this.#tell(events)
+        if (events.length) tell(events)
         if (text.length + reasoning.length > MAX_CHARACTERS)
-          this.stop.abort(new Fault('too_large', `The answer was stopped at ${MAX_CHARACTERS} characters.`))
+          this.stop.abort(new Fault('too_large', undefined, { problem: 'answer_too_long' }))
       }
     } catch (error) {
       const fault = toFault(error)
@@ -50,17 +55,14 @@ export class LiveAnswer {
       const event: AnswerEvent =
         fault.code === 'cancelled'
           ? { type: 'broken', end: 'stopped' }
-          : { type: 'broken', end: 'error', error: fault.message.slice(0, 2000) }
+          : { type: 'broken', end: 'error', problem: fault.problem }
       this.answer = applied(this.answer, event)
       saver.now()
-      this.#tell([event])
+      tell([event])
     } finally {
       saver.cancel()
+      ended(this.answer)
     }
-  }
-
-  #tell(events: AnswerEvent[]): void {
-    if (events.length) for (const watcher of this.watchers) watcher(events)
   }
 }
 
@@ -88,4 +90,4 @@ function storable({ status, ...answer }: Answer): Answer {
 
 /** A stored answer that has no end and no writer was cut off by a restart. */
 export const interrupted = (answer: Answer): Answer =>
-  answer.end ? answer : { ...answer, end: 'error', error: 'The gateway restarted before this answer was finished.' }
+  answer.end ? answer : { ...answer, end: 'error', problem: { code: 'interrupted' } }

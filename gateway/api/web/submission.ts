@@ -1,6 +1,15 @@
 // What a page may send, and what that does to a conversation's entries.
 import * as z from 'zod'
-import type { Answer, Draft, Entry, Question, Submission } from '../../../shared/api/conversations.ts'
+import {
+  type Answer,
+  type Change,
+  type Draft,
+  type Entry,
+  MAX_MESSAGE_CHARACTERS,
+  MAX_PHOTOS,
+  type Question,
+  type Submission,
+} from '../../../shared/api/conversations.ts'
 import { MAX_ATTACHED_TEXT_BYTES, MAX_ATTACHMENTS } from '../../../shared/attachments.ts'
 import { newId } from '../../../shared/chat.ts'
 import { documentText } from '../../../shared/documents.ts'
@@ -8,14 +17,12 @@ import { Fault } from '../../../shared/faults.ts'
 import { mayHaveChanged } from '../../../shared/receipt.ts'
 import { pack } from '../../../shared/tunnel/json.ts'
 
-const MAX_ENTRIES = 2000
-
 const photo = z
   .string()
   .max(1_900_000, 'a photo may have 1.4 MB')
   .regex(/^data:image\/(jpeg|png|webp);base64,[A-Za-z0-9+/]+={0,2}$/, 'send a JPEG, PNG or WebP image')
 
-const message = z.string().max(200_000, 'a message may have 200,000 characters').default('')
+const message = z.string().max(MAX_MESSAGE_CHARACTERS, 'a message may have 200,000 characters').default('')
 
 export const fileName = z.string().min(1).max(255)
 
@@ -27,15 +34,20 @@ const documents = z
   .max(MAX_ATTACHMENTS, `send at most ${MAX_ATTACHMENTS} documents at a time`)
   .default([])
 
+const id = z.string().regex(/^\w{16,64}$/)
+
+export const change = z.object({ id: id.default(() => newId('')), base: z.string().optional() })
+
 export const draft: z.ZodType<Required<Draft>> = z.object({ model: z.string(), text: message, documents })
 
-export const submission: z.ZodType<Required<Submission>> = z
-  .object({
+export const submission: z.ZodType<Submission> = change
+  .extend({
+    conversationId: id.optional(),
     action: z.enum(['ask', 'edit', 'retry', 'continue']),
     position: z.int().nonnegative(),
     model: z.string(),
     text: message,
-    photos: z.array(photo).max(4, 'send at most 4 photos at a time').default([]),
+    photos: z.array(photo).max(MAX_PHOTOS, `send at most ${MAX_PHOTOS} photos at a time`).default([]),
     documents,
     homeOnly: z.boolean().default(false),
     mayGoTo: z.array(z.string()).default([]),
@@ -45,30 +57,47 @@ export const submission: z.ZodType<Required<Submission>> = z
     'write a message',
   )
 
-/** The entries that take the place of all from the submission's position on: the answer, and any question before it. */
+export const changedElsewhere = () =>
+  new Fault('conflict', 'This has changed on another device.', { problem: 'changed_elsewhere' })
+
+/** Throws if the sender has not seen the version that holds now. */
+export function checkBase({ base }: Pick<Change, 'base'>, version: string): void {
+  if (base !== undefined && base !== version) throw changedElsewhere()
+}
+
+/** The entries that are to be shown from the submission's position on: the answer, and any question before it. */
 export function entriesFor(
-  { action, position, model, text, mayGoTo }: Required<Submission>,
-  stored: Entry[],
+  { id: change, action, position, model, text, mayGoTo }: Submission,
+  shown: Entry[],
   attached: Pick<Question, 'photos' | 'documents'>,
 ): { question?: Question; answer: Answer } {
-  const answer: Answer = { role: 'assistant', model, text: '', reasoning: '', steps: [], request: newId(''), mayGoTo }
+  const request = newId('')
+  const answer: Answer = { role: 'assistant', change, model, text: '', reasoning: '', steps: [], request, mayGoTo }
   const asking = ({ photos, documents }: typeof attached) => ({
-    question: { role: 'user', text, photos, documents } satisfies Question,
+    question: { role: 'user', change, text, photos, documents } satisfies Question,
     answer,
   })
-  const there = stored[position]
-  if (position >= MAX_ENTRIES)
-    throw new Fault('conflict', `This conversation has ${MAX_ENTRIES} messages. Start a new one.`)
-  if (action === 'ask' && position === stored.length) return asking(attached)
+  const there = shown[position]
+  if (action === 'ask' && position === shown.length) return asking(attached)
   if (action === 'edit' && there?.role === 'user') return asking(there)
-  if (action === 'retry' && there?.role === 'assistant') {
+  if (there?.role !== 'assistant' || position !== shown.length - 1) throw changedElsewhere()
+  if (action === 'retry') {
     // What has left the house, or has been changed, stays on the label, whoever answers this time.
     const { reason, sentTo, writes } = there.report ?? {}
     const changed = writes?.filter(mayHaveChanged)
     const report = { ...(reason && { reason, sentTo }), ...(changed?.length && { writes: changed }) }
-    return { answer: { ...answer, request: there.request ?? answer.request, report } }
+    return { answer: { ...answer, request: there.request ?? request, report } }
   }
-  if (action === 'continue' && there?.role === 'assistant' && position === stored.length - 1)
-    return { answer: { request: answer.request, ...there, mayGoTo, end: undefined, error: undefined } }
-  throw new Fault('conflict', 'This conversation has changed on another device. Look at it again first.')
+  if (action !== 'continue') throw changedElsewhere()
+  const { end, problem, error, versions, ...written } = there
+  return { answer: { request, ...written, change, mayGoTo } }
 }
+
+/** Whether another try has failed with nothing to show or to own up to, so that the earlier answer is the better one. */
+export const cameToNothing = (retried: Answer, earlier: Entry) =>
+  earlier.role === 'assistant' &&
+  earlier.text !== '' &&
+  retried.end === 'error' &&
+  !retried.text &&
+  !retried.steps.length &&
+  retried.report?.sentTo?.length === earlier.report?.sentTo?.length

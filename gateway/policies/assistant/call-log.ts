@@ -1,4 +1,5 @@
 import type { DoneConfig } from '../../../shared/config/tools.ts'
+import type { Missing } from '../../../shared/receipt.ts'
 import type { Source } from '../../../shared/sources.ts'
 import { matches, type Offered } from './offer.ts'
 
@@ -74,8 +75,8 @@ export class CallLog {
     return this.#lines.some(({ state }) => state === 'refused')
   }
 
-  /** What is not done, in words for both the model and the person. Nothing can be said while a write is in doubt. */
-  get missing(): string | undefined {
+  /** What is not done. Nothing can be said while a write is in doubt. */
+  get missing(): Missing | undefined {
     if (this.#lines.some((line) => isWrite(line) && line.state === 'unknown')) return undefined
     return this.#missingStep() ?? this.#failedWrite()
   }
@@ -92,23 +93,23 @@ export class CallLog {
     return reached
   }
 
-  #missingStep(): string | undefined {
+  #missingStep(): Missing | undefined {
     const done = this.#done
     if (!done || (done.when === 'writing' && !this.#lines.some(isWrite))) return undefined
     const succeeded = this.#lines.filter(({ state }) => state === 'ok')
     const reached = this.#stepsReached
-    const [step, before] = [done.steps[reached], done.steps[reached - 1]].map((each) => each?.join(' or '))
-    if (step) return `no call of ${step} has succeeded${before ? ` after ${before}` : ''}`
+    const [step, before] = [done.steps[reached], done.steps[reached - 1]].map((each) => each?.join(' / '))
+    if (step) return before ? { code: 'step_after', values: { step, before } } : { code: 'step', values: { step } }
     if (!done.changed || succeeded.some(({ changed }) => changed)) return undefined
     const wasChecked = succeeded.some(({ changed }) => changed === false) || !succeeded.some(isWrite)
-    return wasChecked ? `no file in ${done.changed} has changed` : `no change in ${done.changed} could be confirmed`
+    return { code: wasChecked ? 'unchanged' : 'unconfirmed', values: { folder: done.changed } }
   }
 
-  #failedWrite(): string | undefined {
+  #failedWrite(): Missing | undefined {
     const redone = (failed: LoggedCall, index: number) =>
       this.#lines.slice(index + 1).some((line) => line.tool === failed.tool && line.state === 'ok')
     const failed = this.#lines.find((line, index) => isWrite(line) && line.state === 'failed' && !redone(line, index))
-    return failed && `${failed.tool.name} failed and was not redone`
+    return failed && { code: 'failed', values: { tool: failed.tool.name } }
   }
 }
 

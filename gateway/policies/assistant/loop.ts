@@ -10,7 +10,7 @@ import {
   type Usage,
 } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
-import { mayHaveChanged, type Receipt, receiptLine } from '../../../shared/receipt.ts'
+import { type Missing, mayHaveChanged, type Receipt, receiptLine, unfinishedNotice } from '../../../shared/receipt.ts'
 import { EMPTY_REPORT, foldReport } from '../../../shared/report.ts'
 import type { Approval } from '../../state/approvals.ts'
 import { CallLog } from './call-log.ts'
@@ -35,8 +35,8 @@ interface RoundOutput {
 type NextStep =
   | { name: 'run_tools'; calls: ServerCall[] }
   /** The model stopped with work still missing, and is told to do it. */
-  | { name: 'send_back'; missing: string }
-  | { name: 'finish'; missing?: string }
+  | { name: 'send_back'; missing: Missing }
+  | { name: 'finish'; missing?: Missing }
 
 const NO_OUTPUT: RoundOutput = { text: '', held: false, calls: [], reason: 'stop' }
 /** After this many rounds that ran nothing new, the model has to answer in words. */
@@ -103,7 +103,7 @@ export class AssistantLoop {
       // An app may show nothing but the error, and the person has to hear what was changed.
       const { code, message, details } = toFault(error)
       if (this.#plan.interactive || !writes.receipt.writes.some(mayHaveChanged)) throw error
-      throw new Fault(code, `${message}\n${receiptLine(writes.receipt)}`, details)
+      throw new Fault(code, `${message}\n${receiptLine(this.#plan.say, writes.receipt)}`, details)
     }
   }
 
@@ -125,8 +125,8 @@ export class AssistantLoop {
       )
       const forClient = output.calls.filter((call) => !step.calls.some((each) => each.call === call))
       if (!awaited && !forClient.length) continue
-      const { origin, sending } = this.#plan
-      const notices = awaited && !sending.conversationId ? [awaitingApproval(awaited, origin)] : []
+      const { origin, sending, say } = this.#plan
+      const notices = awaited && !sending.conversationId ? [awaitingApproval(say, awaited, origin)] : []
       const reason = forClient.length ? 'tool_calls' : 'stop'
       return yield this.#ending(chat, { ...NO_OUTPUT, calls: forClient, reason }, notices)
     }
@@ -200,19 +200,26 @@ export class AssistantLoop {
     return undefined
   }
 
-  #sendBack({ text }: RoundOutput, missing: string): void {
+  #sendBack({ text }: RoundOutput, missing: Missing): void {
     this.#sendBacksLeft--
     this.#added.push(ownMessage('assistant', text), sentBack(missing))
     this.#report = foldReport(this.#report, { repairs: ['sent_back'] })
   }
 
-  #finish(chat: Chat, output: RoundOutput, missing?: string): ChatEvent[] {
+  #finish(chat: Chat, output: RoundOutput, missing?: Missing): ChatEvent[] {
     const { runner, writes } = this.#context
     const made = writes.receipt.writes
     // JSON has no place for a receipt, and must not pass for success.
     if (chat.format && made.some(({ outcome }) => outcome === 'unknown'))
       throw new Fault('unfinished', 'The outcome of a write is not known.')
-    const ending = this.#ending(chat, output, missing ? [`The task is not finished: ${missing}.`] : [])
+    const { sending, say } = this.#plan
+    // A stored answer holds no sentence of ours, so that it can be read in any language.
+    if (sending.conversationId) this.#report = foldReport(this.#report, { unfinished: missing })
+    const ending = this.#ending(
+      chat,
+      output,
+      missing && !sending.conversationId ? [unfinishedNotice(say, missing)] : [],
+    )
     if (!output.calls.length && made.some(mayHaveChanged)) runner.answered()
     return ending
   }

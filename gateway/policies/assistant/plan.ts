@@ -1,4 +1,5 @@
 import type { AssistantConfig } from '../../../shared/config/tools.ts'
+import type { Say } from '../../../shared/language.ts'
 import type { Write } from '../../../shared/receipt.ts'
 import type { Step } from '../../../shared/steps.ts'
 import type { Caller } from '../../state/people.ts'
@@ -26,6 +27,7 @@ export interface AssistantPlan {
   /** The client shows approvals and receipts by itself. */
   readonly interactive: boolean
   readonly sending: Sending
+  readonly say: Say
   /** The right that holds now. */
   mayUseTools(server: string): boolean
 }

@@ -1,6 +1,8 @@
 import { type Chat, isFromPerson, type Message, ownMessage, textOf, textPart } from '../../../shared/chat.ts'
 import type { AssistantConfig } from '../../../shared/config/tools.ts'
-import type { Receipt } from '../../../shared/receipt.ts'
+import type { Say } from '../../../shared/language.ts'
+import { english } from '../../../shared/messages/index.ts'
+import { type Missing, missingLabel, type Receipt } from '../../../shared/receipt.ts'
 import type { Approval } from '../../state/approvals.ts'
 import type { Caller } from '../../state/people.ts'
 import { asTool, type Offered } from './offer.ts'
@@ -49,12 +51,16 @@ export const OUT_OF_ROUNDS = ownMessage(
   'No more tools can be used. Now answer my request from the results above.',
 )
 
-export const sentBack = (missing: string) =>
-  ownMessage('user', `You are not finished: ${missing}. Do that now with the tools. If you can't, say so plainly.`)
+export const sentBack = (missing: Missing) =>
+  ownMessage(
+    'user',
+    `You are not finished: ${missingLabel(english, missing)}. Do that now with the tools. If you can't, say so plainly.`,
+  )
 
 /** A fence longer than any backticks inside, so that arguments stay text in a Markdown view. */
-export function awaitingApproval({ id, tool, arguments: text }: Approval, origin: string): string {
+export function awaitingApproval(say: Say, { id, tool, arguments: text }: Approval, origin: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
   const fence = '`'.repeat(longest + 1)
-  return `This call awaits your approval, and has not been run:\n\n${fence}\n${tool.replace(/[`\n]/g, ' ')} ${text}\n${fence}\n\nApprove it at ${origin}/approvals#${id} and then ask again.`
+  const call = `${fence}\n${tool.replace(/[`\n]/g, ' ')} ${text}\n${fence}`
+  return say('approval.inApp', { call, link: `${origin}/approvals#${id}` })
 }

@@ -55,6 +55,7 @@ export function toolStatus({ call, tool }: Omit<ServerCall, 'text'>, round: numb
     result: outcome.text,
     sources: outcome.sources,
     failed: outcome.state !== 'ok' && outcome.state !== 'earlier',
+    notRun: outcome.state === 'repeat' || outcome.state === 'refused' || undefined,
     outcome: tool.info.readOnly ? undefined : WRITE_OUTCOMES[outcome.state],
   }
   return {

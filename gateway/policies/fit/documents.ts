@@ -1,11 +1,11 @@
 // Writes attachments into a prompt: whole where they fit, and otherwise the passages that suit the question.
 import { type Message, type Part, startsExchange, textOf, textPart, withTextParts } from '../../../shared/chat.ts'
 import type { DocumentText, Section } from '../../../shared/documents.ts'
+import { unreadPagesNote } from '../../../shared/documents.ts'
 import { passagesOf } from '../../../shared/passages.ts'
 import { placeOf, type Source, type Sources } from '../../../shared/sources.ts'
 import { folded, soughtTerms } from '../../../shared/terms.ts'
 import { estimateDocument, estimateText } from '../../../shared/tokens.ts'
-import { unreadPagesNote } from '../../../shared/wording.ts'
 import { contains, scanned, spend } from '../../../shared/work.ts'
 
 /** What cutting and folding a character costs. */

@@ -1,9 +1,11 @@
-import { Fault } from '../../../shared/faults.ts'
+import { Fault, type Problem } from '../../../shared/faults.ts'
 import type { User } from '../../state/people.ts'
 import { type Counter, secondsToMidnight } from '../../state/usage/counters.ts'
 
 /** Indexers send floods of small requests, so embeddings get this many times a person's limits, apart from chat. */
 const EMBED_FACTOR = { requestsPerMinute: 100, concurrent: 64 }
+
+const requests = (count: number) => (count === 1 ? '1 request' : `${count} requests`)
 
 /** Counts a request, or throws. It checks and counts in one step, so a burst can't slip between the two. */
 export function admit(user: User, counter: Counter, kind: 'chat' | 'embed', estimate: number): Record<string, string> {
@@ -25,8 +27,8 @@ export function admit(user: User, counter: Counter, kind: 'chat' | 'embed', esti
     headers['x-ratelimit-reset-tokens'] = `${Math.ceil(secondsToMidnight())}s`
     return headers
   }
-  const tooMany = (message: string, retryAfter: number) =>
-    new Fault('rate_limited', message, { retryAfter, headers: headersNow() })
+  const tooMany = (message: string, problem: Problem['code'], count: number, retryAfter: number) =>
+    new Fault('rate_limited', message, { problem, values: { count }, retryAfter, headers: headersNow() })
 
   if (counter.tokens + counter.heldTokens + estimate > (user.tokensPerDay ?? Infinity))
     throw new Fault('quota_exceeded', `This request would take you past your ${user.tokensPerDay} tokens a day.`, {
@@ -34,8 +36,9 @@ export function admit(user: User, counter: Counter, kind: 'chat' | 'embed', esti
       headers: { ...headersNow(), 'x-should-retry': 'false' },
     })
   if (use.recent.count(now) >= perMinute)
-    throw tooMany(`You may send ${perMinute} requests a minute.`, use.recent.wait(now))
-  if (use.active >= atOnce) throw tooMany(`You may have ${atOnce} requests under way at once.`, 1)
+    throw tooMany(`You may send ${requests(perMinute)} a minute.`, 'too_fast', perMinute, use.recent.wait(now))
+  if (use.active >= atOnce)
+    throw tooMany(`You may have ${requests(atOnce)} under way at once.`, 'too_many_at_once', atOnce, 1)
   use.recent.add(now)
   use.active++
   counter.heldTokens += estimate

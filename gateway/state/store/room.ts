@@ -1,5 +1,6 @@
 import type { StorageUse } from '../../../shared/api/status.ts'
 import { Fault } from '../../../shared/faults.ts'
+import { english } from '../../../shared/messages/index.ts'
 import { storageLabel } from '../../../shared/wording.ts'
 import type { SqlStorage } from './database.ts'
 
@@ -27,7 +28,7 @@ export class StorageRoom {
     if (use.bytes > MOST_USED * use.limit)
       throw new Fault(
         'storage_failed',
-        `The gateway's storage would be full (${storageLabel(use)}). Delete some conversations, or ask the owner for more room (storage.limitMb).`,
+        `The gateway's storage would be full (${storageLabel(english, use)}). Delete some conversations, or ask the owner for more room (storage.limitMb).`,
       )
   }
 }

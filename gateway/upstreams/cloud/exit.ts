@@ -80,7 +80,8 @@ function send(
   parent: AbortSignal,
 ) {
   parent.throwIfAborted()
-  if (!plan.mayLeave(provider)) throw new Fault('forbidden', 'This request may no longer leave the house.')
+  if (!plan.mayLeave(provider))
+    throw new Fault('forbidden', 'This request may no longer leave the house.', { problem: 'kept_home' })
 
   const { config } = provider
   const request = cloudRequest({ ...chat, model }, quirks, config.params)
@@ -88,6 +89,7 @@ function send(
   const maxTokens = Math.min(wanted, log.tokensLeft(config.tokensPerDay) - request.promptTokens)
   if (maxTokens < Math.min(wanted, SHORTEST_ANSWER))
     throw new Fault('quota_exceeded', "What is left of today's cloud allowance is too little for this request.", {
+      problem: 'cloud_allowance',
       retryAfter: secondsToMidnight(),
     })
   provider.pace.take()

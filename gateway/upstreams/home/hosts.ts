@@ -42,7 +42,7 @@ export class Hosts {
     const token = newSecret('hgh_')
     const tokenHash = await hashSecret(token)
     if (this.all.some(({ row }) => row.name === name))
-      throw new Fault('conflict', `There is already a host named ${name}.`, { param: 'name' })
+      throw new Fault('conflict', `There is already a host named ${name}.`, { param: 'name', problem: 'name_taken' })
     const row = this.#db
       .insert(table)
       .values({ id: newId('host_'), name, tokenHash, createdAt: Date.now() })

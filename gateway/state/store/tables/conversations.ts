@@ -14,6 +14,12 @@ export const conversations = sqliteTable(
     updatedAt: integer().notNull(),
     /** What its entries, photos and documents take. Null until that has been measured. */
     bytes: integer(),
+    version: text().notNull().default(''),
+    settingsVersion: text().notNull().default(''),
+    /** The serial of the last entry that it shows. Null for the newest. */
+    lastShown: integer(),
+    /** Neither its person nor a model has named it yet. */
+    needsTitle: integer({ mode: 'boolean' }).notNull().default(false),
   },
   (table) => [index('conversations_user').on(table.userId)],
 )
@@ -22,18 +28,20 @@ const place = () => ({
   conversationId: text()
     .notNull()
     .references(() => conversations.id, { onDelete: 'cascade' }),
-  position: integer().notNull(),
+  serial: integer('position').notNull(),
 })
 
 export const entries = sqliteTable(
   'entries',
   {
     ...place(),
+    /** The serial of the entry that it follows. Null for the one written before it. */
+    parent: integer(),
     entry: text({ mode: 'json' }).$type<Entry>().notNull(),
     /** Its text in lower case, since SQLite folds only ASCII. */
     searchText: text().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.conversationId, table.position] })],
+  (table) => [primaryKey({ columns: [table.conversationId, table.serial] })],
 )
 
 /** Apart from their entries, so that a conversation opens without them. */

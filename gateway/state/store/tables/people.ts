@@ -1,4 +1,5 @@
 import { integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core'
+import type { Language } from '../../../../shared/language.ts'
 import type { SavedWindow } from '../../usage/window.ts'
 
 export const users = sqliteTable('users', {
@@ -17,6 +18,10 @@ export const users = sqliteTable('users', {
   tools: text({ mode: 'json' }).$type<string[]>().notNull(),
   /** Null for the model's budget. */
   firstTokenMs: integer(),
+  /** Null to follow the browser. */
+  language: text().$type<Language>(),
+  /** What they want every model in the web chat to know. */
+  instructions: text().notNull().default(''),
   createdAt: integer().notNull(),
 })
 

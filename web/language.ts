@@ -1,0 +1,54 @@
+import { computed, effect, signal } from '@preact/signals'
+import type { Problem } from '../shared/faults.ts'
+import { isLanguage, type Language, type Messages, type Say, speaker } from '../shared/language.ts'
+import { stored } from './stored.ts'
+
+const MESSAGES: Record<Language, () => Promise<{ default: Messages }>> = {
+  en: () => import('../shared/messages/en.json'),
+  de: () => import('../shared/messages/de.json'),
+  es: () => import('../shared/messages/es.json'),
+  ja: () => import('../shared/messages/ja.json'),
+  ko: () => import('../shared/messages/ko.json'),
+}
+
+/** A copy of the person's choice, so that the page has it before the gateway answers. */
+export const chosenLanguage = stored<Language | null>('language', null)
+
+const languageOf = (locale: string) => locale.split('-')[0]
+const language = computed(() => [chosenLanguage.value, ...navigator.languages.map(languageOf)].find(isLanguage) ?? 'en')
+
+/** Unset until the first messages have loaded. */
+export const speaking = signal<Say | undefined>(undefined)
+
+effect(() => {
+  const wanted = language.value
+  // Dates and numbers follow the browser's region where it has one for the language.
+  const locale = navigator.languages.find((each) => languageOf(each) === wanted) ?? wanted
+  void MESSAGES[wanted]().then((messages) => {
+    if (wanted !== language.peek()) return
+    document.documentElement.lang = wanted
+    speaking.value = speaker(locale, messages.default)
+  })
+})
+
+const current = () => speaking.value as Say
+
+/** Whatever uses it while it is drawn is drawn again in a new language. */
+export const t: Say = Object.defineProperty(
+  Object.assign((...asked: Parameters<Say>) => current()(...asked), {
+    known: (key: string) => current().known(key),
+    list: (...asked: Parameters<Say['list']>) => current().list(...asked),
+    locale: '',
+  }),
+  'locale',
+  { get: () => current().locale },
+)
+
+export const problemText = ({ code, values }: Problem) => t(t.known(`problem.${code}`) ?? 'problem.internal', values)
+
+export const number = (value: number) => value.toLocaleString(t.locale)
+
+export const day = (at: number) => new Date(at).toLocaleDateString(t.locale, { dateStyle: 'medium' })
+
+export const moment = (at: number) =>
+  new Date(at).toLocaleString(t.locale, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' })
