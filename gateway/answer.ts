@@ -10,6 +10,7 @@ import type { Assistants } from './policies/assistant/index.ts'
 import type { Attachments } from './policies/attachments.ts'
 import { withClosingLine, withoutClosingLines } from './policies/closing-line.ts'
 import { failover } from './policies/failover/index.ts'
+import { withWholeDocuments } from './policies/fit/documents.ts'
 import type { GuardTarget } from './policies/guard/index.ts'
 import { type Meter, newRecord } from './policies/meter/index.ts'
 import { Preparer } from './policies/prepare/index.ts'
@@ -50,7 +51,7 @@ export function answering(
     const record = newRecord(plan)
     const pause = new ToolPause()
     const guarded = (backend: Backend, model: GuardTarget) =>
-      plan.guarded ? aided(backend, model, guardOptions(plan)) : backend
+      plan.guarded ? aided(backend, model, guardOptions(plan)) : withWholeDocuments(backend)
 
     const home = placed(plan, record, queues, (place) =>
       queues.queued(

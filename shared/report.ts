@@ -37,6 +37,7 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
   const sentTo = union(report.sentTo ?? [], news.sentTo)
   const sources = news.sources?.length ? joinSources(report.sources, news.sources) : report.sources
   const partlySeen = union(report.partlySeen ?? [], news.partlySeen)
+  const unsearched = news.unsearched ?? report.unsearched
   const { writes, readOnly, ungranted } = news.writes ? news : report
   return {
     route,
@@ -47,6 +48,7 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
     ...(sentTo.length > 0 && { sentTo }),
     ...(sources && { sources }),
     ...(partlySeen.length > 0 && { partlySeen }),
+    ...(unsearched?.length && { unsearched }),
     ...(writes && { writes, ...(readOnly && { readOnly }), ...(ungranted && { ungranted }) }),
   }
 }

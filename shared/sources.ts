@@ -10,6 +10,8 @@ export interface Sources {
   sources?: Source[]
   /** Attachments of which the model did not see all. */
   partlySeen?: string[]
+  /** Libraries whose search failed. */
+  unsearched?: string[]
 }
 
 const MOST_SOURCES = 40
@@ -23,12 +25,13 @@ export function joinSources(one: Source[] = [], other: Source[] = []): Source[] 
 export const partlySeenNotice = (names: string[]) => `The model did not see all of ${names.join(', ')}.`
 
 /** For apps that show only text. */
-export function sourcesLine({ sources = [], partlySeen = [] }: Sources): string | undefined {
+export function sourcesLine({ sources = [], partlySeen = [], unsearched = [] }: Sources): string | undefined {
   const files = [...Map.groupBy(sources, ({ path }) => path)].slice(0, MOST_NAMED).map(([path, passages]) => {
     const pages = [...new Set(passages.flatMap(({ page }) => page ?? []))]
     return pages.length ? `${inCode(path)} p. ${pages.join(', ')}` : inCode(path)
   })
   const sentences = [
+    unsearched.length > 0 && `${unsearched.map(inCode).join(', ')} could not be searched.`,
     partlySeen.length > 0 && partlySeenNotice(partlySeen.map(inCode)),
     files.length > 0 && `Sources: ${files.join('; ')}.`,
   ]

@@ -84,10 +84,12 @@ export class Library {
       return resultOf(found, maxChars, () => ending.filter(Boolean).join(' '))
     }
     const { path, page, passage } = readArguments.parse(JSON.parse(text))
-    const found = await this.#thread.passagesFrom(path, page ?? 0, passage ?? 0, READ_AHEAD)
+    const { found, note } = await this.#thread.passagesFrom(path, page ?? 0, passage ?? 0, READ_AHEAD)
     if (!found.length)
-      return { text: 'There is no such document or page. Use a path that a search gave.', failed: true }
-    return resultOf(found, maxChars, (left) => (left ? `[It goes on at passage ${left.number}.]` : ''))
+      return { text: note ?? 'There is no such document or page. Use a path that a search gave.', failed: true }
+    return resultOf(found, maxChars, (left) =>
+      [left && `[It goes on at passage ${left.number}.]`, note].filter(Boolean).join(' '),
+    )
   }
 
   async close(): Promise<void> {
@@ -124,7 +126,13 @@ export class Library {
     if (this.#stop.signal.aborted) return
     log.error('the library {name} has stopped: {message}', { name: this.#name, message })
     this.#isOnline = false
-    this.#state = { files: 0, pending: 0, skipped: 0, notes: [], trouble: `its index failed (${message})` }
+    this.#state = {
+      files: 0,
+      pending: 0,
+      skipped: 0,
+      notes: [],
+      trouble: `its index failed (${message}); delete libraries/${this.#name}.sqlite in the daemon's dataDir, and restart it`,
+    }
     this.#onChange()
     void this.close()
   }

@@ -8,7 +8,11 @@ import { placeOf } from '../../shared/sources.ts'
 import type { ToolResult } from '../../shared/tunnel/protocol.ts'
 import type { NumberedPassage } from './thread/search.ts'
 
-export const searchArguments = z.object({ query: z.string(), limit: z.int().min(1).max(MAX_FOUND).optional() })
+/** `limit` is for the gateway's own route. A model that makes one up gets the usual one. */
+export const searchArguments = z.object({
+  query: z.string(),
+  limit: z.int().min(1).max(MAX_FOUND).optional().catch(undefined),
+})
 export const readArguments = z.object({ path: z.string(), page: z.int().nullish(), passage: z.int().nullish() })
 
 /** Weak matches mislead a small model, so short passages don't bring more of them. */

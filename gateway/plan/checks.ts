@@ -39,7 +39,8 @@ export function checkChat(
 }
 
 function checkPart(part: Part, model: string, { vision }: ModelProfile, guarded: boolean): void {
-  if (part.type === 'file' && !guarded) throw refuse('messages', 'Files are read only with the guard on.')
+  if (part.type === 'file' && !part.file.document && !guarded)
+    throw refuse('messages', 'Files are read only with the guard on.')
   if (part.type === 'file' && part.file.data === undefined && !part.file.document)
     throw refuse('messages', 'Send a file as base64 data. Files are not stored, and addresses are not fetched.')
   if (part.type === 'image_url' && !vision) throw refuse('messages', `${model} can't see images.`)

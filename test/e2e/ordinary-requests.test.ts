@@ -12,7 +12,9 @@ onEachRuntime({ daemon: { models: { [MODEL]: { vision: false } } } }, (home) => 
 
   test.each([IMAGE, PDF])('a $type is refused in the latest question, and is a note anywhere else', async (block) => {
     const withHistory = (...messages) => post('/v1/messages', { max_tokens: 9, messages })
-    expect((await withHistory(say('user', [block]))).error.code).toBe('bad_request')
+    expect((await withHistory(say('user', [block]))).error.code).toBe(
+      block === PDF ? 'unreadable_document' : 'bad_request',
+    )
     const reading = say('assistant', [{ type: 'tool_use', id: 'a', name: 'read', input: {} }])
     const result = { type: 'tool_result', tool_use_id: 'a', content: 'Read.' }
     const replies = [

@@ -82,3 +82,27 @@ test('beside documents every write needs its own approval, whatever a rule or an
     await member.json('POST', `/v1/approvals/${id}`, { decision: 'always' })
   }
 })
+
+test("the passages are still there after a round of the client's own tools", async () => {
+  const { home, member, indexed } = await homeWithLibrary(FILES)
+  await indexed()
+  const messages = [
+    { role: 'user', content: QUESTION },
+    {
+      role: 'assistant',
+      content: '',
+      tool_calls: [{ id: 'a', type: 'function', function: { name: 'clock', arguments: '{}' } }],
+    },
+    { role: 'tool', tool_call_id: 'a', content: 'Noon' },
+  ]
+  await member.chat('', { model: 'archivist', messages, tools: [{ type: 'function', function: { name: 'clock' } }] })
+  expect(home.engine.seen('Noon')[0].prompt).toContain('7314')
+})
+
+test('a model that reads on is told of pages without text, under any spelling of the name', async () => {
+  const { home, member, indexed } = await homeWithLibrary({ ['がく.pdf'.normalize('NFD')]: sample('part-scan.pdf') })
+  await indexed()
+  home.engine.on('Page two', (answer) => answer.call('read_document', { path: 'がく.pdf', page: 2 }), 'Done.')
+  await ask(member, 'Page two')
+  expect(home.engine.seen('Page two').at(-1).prompt).toMatch(/page 4[\s\S]*no text that can be read: 2/)
+})

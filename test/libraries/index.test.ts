@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
@@ -80,10 +80,25 @@ test('a folder that is gone is named as the cause, and its index is there when i
     503,
     expect.stringMatching(/folder can't be read \(ENOENT/),
   ])
+  mkdirSync(path)
+  const { choices, hearthgate } = await (await member.chat('Notes?', { model: 'archivist' })).json()
+  expect([choices[0].message.content, hearthgate.unsearched]).toEqual([
+    'ok\n\n[hearthgate] `family` could not be searched.',
+    ['family'],
+  ])
+  await expect.poll(async () => (await home.cli(['status'])).stdout, SOON).toContain('an empty one has taken its place')
   renameSync(`${path}-away`, path)
   await indexed()
   expect(await found('note')).toEqual(['0.txt'])
   expect(embedded(home).filter((text) => text.includes('number'))).toHaveLength(1)
+})
+
+test.runIf(process.platform === 'linux')('names that are not UTF-8 are skipped, and stop nothing else', async () => {
+  const { home, path, put, found } = await homeWithLibrary({})
+  for (const name of ['M\xfcller.txt', 'M\xf6ller.txt']) writeFileSync(Buffer.from(join(path, name), 'latin1'), 'x')
+  put('a.txt', 'walrus')
+  await expect.poll(() => found('walrus'), SOON).toEqual(['a.txt'])
+  await expect.poll(async () => (await home.cli(['status'])).stdout, SOON).toContain('Its name is not UTF-8')
 })
 
 test('after a kill it goes on, and a restart embeds nothing again', async () => {

@@ -1,5 +1,5 @@
 import { constants, type FSWatcher, watch } from 'node:fs'
-import { lstat, open, readdir, realpath } from 'node:fs/promises'
+import { lstat, open, readdir, realpath, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { DOCUMENT_ENDINGS, endingOf, MAX_FILE_BYTES } from '../../../shared/documents.ts'
 import { Fault } from '../../../shared/faults.ts'
@@ -41,7 +41,14 @@ export class Folder {
     } finally {
       for (const watcher of earlier) watcher.close()
     }
-    return listed
+    // Names that are not UTF-8 may all come out the same.
+    return [...new Map(listed.map((each) => [each.path, each])).values()]
+  }
+
+  /** It differs for the empty folder that is left where a disk was mounted. */
+  async identity(): Promise<string> {
+    const { dev, ino } = await stat(this.#root)
+    return `${dev} ${ino}`
   }
 
   async read(path: string): Promise<Uint8Array> {
@@ -76,7 +83,10 @@ export class Folder {
         }
       } catch (error) {
         if (error instanceof Fault) throw error
-        skip(path, `It can't be opened (${codeOf(error)}).`)
+        skip(
+          path,
+          path.includes('\ufffd') ? 'Its name is not UTF-8. Rename it.' : `It can't be opened (${codeOf(error)}).`,
+        )
       }
     }
   }

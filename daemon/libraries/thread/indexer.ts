@@ -98,6 +98,7 @@ export class Indexer {
     const startedAt = Date.now()
     this.#listAt = startedAt + LIST_EVERY_MS
     const listed = await this.#folder.list()
+    await this.#checkSameFolder(listed)
     const gone = new Map(this.#store.all<FileRow>('SELECT id, path, stamp FROM files').map((row) => [row.path, row]))
     const changed = listed.filter(({ path, stamp }) => !(gone.get(path)?.stamp === stamp && gone.delete(path)))
     this.#listingMs = Date.now() - startedAt
@@ -105,8 +106,16 @@ export class Indexer {
       await this.#dropPassages(id)
       this.#store.run('DELETE FROM files WHERE id = ?', id)
     }
+    if (gone.size) this.#store.value('PRAGMA wal_checkpoint(TRUNCATE)')
     await this.#inTurns(changed, (each) => this.#addFile(each))
     this.trouble = undefined
+  }
+
+  async #checkSameFolder(listed: Listed[]): Promise<void> {
+    const identity = await this.#folder.identity()
+    if (identity === this.#store.value<string>('SELECT identity FROM folder')) return
+    if (!listed.length && this.#store.value('SELECT 1 FROM files')) throw new Error('an empty one has taken its place')
+    this.#store.run('REPLACE INTO folder (rowid, identity) VALUES (1, ?)', identity)
   }
 
   #addFile({ path, stamp, note }: Listed): void {

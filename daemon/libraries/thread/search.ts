@@ -88,8 +88,12 @@ export function search(store: Store, vectors: Vectors, query: string, limit: num
   )
 }
 
-/** A file's passages from a page or a number on. */
+/** A file's passages from a page or a number on, and what could not be read of it. */
 export function passagesFrom(store: Store, path: string, page: number, number: number, limit: number) {
-  const query = `${PASSAGES} WHERE path = ? AND coalesce(page, ?) >= ? AND number >= ? ORDER BY number LIMIT ?`
-  return store.all<PassageRow>(query, path, page, page, number, limit).map(passageOf)
+  // macOS writes an accent apart from its letter, and a model gives the name back in one piece.
+  const naming = 'SELECT id, note FROM files WHERE path IN (?, ?, ?) ORDER BY path = ? DESC'
+  const spellings = [path, path.normalize('NFC'), path.normalize('NFD')]
+  const [{ id = 0, note = null } = {}] = store.all<{ id?: number; note?: string | null }>(naming, ...spellings, path)
+  const query = `${PASSAGES} WHERE file = ? AND coalesce(page, ?) >= ? AND number >= ? ORDER BY number LIMIT ?`
+  return { found: store.all<PassageRow>(query, id, page, page, number, limit).map(passageOf), note }
 }

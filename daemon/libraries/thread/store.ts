@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
 
 /** An index of another layout is made anew, since all of it comes from the folder. */
-const LAYOUT = 1
+const LAYOUT = 2
 const SQLITE_CORRUPT = 11
 const SQLITE_NOTADB = 26
 
@@ -23,6 +23,7 @@ const TABLES = `
   CREATE TABLE unembedded (passage INTEGER PRIMARY KEY, file INTEGER NOT NULL);
   CREATE TABLE vectors (passage INTEGER PRIMARY KEY, vector BLOB NOT NULL);
   CREATE TABLE embedder (name TEXT NOT NULL, identity TEXT NOT NULL);
+  CREATE TABLE folder (identity TEXT NOT NULL);
   PRAGMA user_version = ${LAYOUT};`
 
 function open(file: string): DatabaseSync | undefined {

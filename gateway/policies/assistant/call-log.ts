@@ -1,5 +1,6 @@
 import type { DoneConfig } from '../../../shared/config/tools.ts'
-import type { Source } from '../../../shared/sources.ts'
+import { SEARCH_TOOL } from '../../../shared/libraries.ts'
+import type { Source, Sources } from '../../../shared/sources.ts'
 import { matches, type Offered } from './offer.ts'
 
 export interface Outcome {
@@ -66,8 +67,12 @@ export class CallLog {
     }
   }
 
-  get sources(): Source[] {
-    return this.#lines.flatMap(({ sources }) => sources ?? [])
+  get sources(): Sources {
+    const searches = this.#lines.filter(({ tool }) => tool.server.library && tool.info.name === SEARCH_TOOL)
+    const unsearched = [...Map.groupBy(searches, ({ tool }) => tool.server.name)]
+      .filter(([, tries]) => tries.every(({ state }) => state === 'failed'))
+      .map(([name]) => name)
+    return { sources: this.#lines.flatMap(({ sources }) => sources ?? []), unsearched }
   }
 
   get wasRefused(): boolean {

@@ -7,10 +7,11 @@ import type { Offered } from './offer.ts'
 /** The call is shown to the model, which has just read the whole question. */
 const LONGEST_QUERY = 500
 
-/** A round costs a home GPU many seconds, so each library is searched for a new question before the model is asked. */
+/** A round costs a home GPU many seconds, so each library is searched for the question before the model is asked. */
 export function firstSearches(offered: Offered[], { messages, toolChoice }: Chat): CallEvent[] {
-  const last = messages.at(-1)
-  const question = last && startsExchange(last, messages.length - 1, messages) ? textOf(last).trim() : ''
+  // After a round of the client's own tools it is searched again, since the client's history has no passages.
+  const latest = messages.findLast(startsExchange)
+  const question = latest ? textOf(latest).trim() : ''
   if (!question || toolChoice === 'none') return []
   const half = LONGEST_QUERY / 2
   const query =

@@ -155,7 +155,7 @@ export class AssistantLoop {
           output.text += event.text
         } else if (event.type === 'finish') {
           reason = event.reason
-          this.#report = foldReport(foldReport(this.#report, event.report), { sources: this.#context.log.sources })
+          this.#report = foldReport(foldReport(this.#report, event.report), this.#context.log.sources)
           this.#usage = addUsage(this.#usage, event.usage)
         } else shown.push(event)
       }

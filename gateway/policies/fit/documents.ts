@@ -1,6 +1,15 @@
 // Writes attachments into a prompt: whole where they fit, and otherwise the passages that suit the question.
-import { type Message, type Part, startsExchange, textOf, textPart, withTextParts } from '../../../shared/chat.ts'
+import {
+  hasFile,
+  type Message,
+  type Part,
+  startsExchange,
+  textOf,
+  textPart,
+  withTextParts,
+} from '../../../shared/chat.ts'
 import type { DocumentText, Section } from '../../../shared/documents.ts'
+import type { Backend } from '../../../shared/events.ts'
 import { passagesOf } from '../../../shared/passages.ts'
 import { placeOf, type Source, type Sources } from '../../../shared/sources.ts'
 import { folded, soughtTerms } from '../../../shared/terms.ts'
@@ -62,25 +71,51 @@ function scoresOf(texts: string[], questions: string[]): number[] {
   return scores
 }
 
-/** In reading order. Where nothing matches, as for a summary, each document's start comes first. */
-function bestPassages(documents: Attached[], questions: string[], tokens: number): Source[] {
-  const passages = documents.flatMap(({ name, document: { sections } }) => {
+/** Takes from each list in turn its first item that is not taken yet. */
+function* inTurns<Item>(lists: Item[][]): Generator<Item> {
+  const taken = new Set<Item>()
+  const turns = new Set(lists.map((list) => list.values().filter((item) => !taken.has(item))))
+  while (turns.size)
+    for (const turn of turns) {
+      const { done, value } = turn.next()
+      if (done) turns.delete(turn)
+      else {
+        taken.add(value)
+        yield value
+      }
+    }
+}
+
+/**
+ * In reading order. `questions` are the latest first. A document that comes with the latest is what it is about, whatever
+ * its words, so it gets a share for its own best passages and one for its start.
+ */
+function bestPassages(documents: Attached[], questions: Message[], tokens: number): Source[] {
+  const passages = documents.flatMap(({ part, name, document: { sections } }) => {
     spend(STEPS_A_CHARACTER * sections.reduce((sum, { text }) => sum + text.length, 0))
-    return passagesOf(sections).map((passage, number) => ({ source: { path: name, ...passage }, number }))
-  })
-  const written = passages.map(({ source }) => writtenPassage(source.path, source))
-  const scores = scoresOf(written.map(folded), questions)
-  const ranked = passages
-    .map(({ source, number }, index) => ({ source, number, index, score: scores[index] as number }))
-    .sort((a, b) => b.score - a.score || a.number - b.number)
-  let left = tokens
-  return ranked
-    .filter(({ index }, rank) => {
-      left -= estimateText(written[index] as string)
-      return left >= 0 || !rank
+    return passagesOf(sections).map((passage, number) => {
+      return { part, number, source: { path: name, ...passage }, written: writtenPassage(name, passage) }
     })
-    .sort((a, b) => a.index - b.index)
-    .map(({ source }) => source)
+  })
+  const fresh = questions.slice(0, 1).flatMap(attachedIn)
+  const asked = (fresh.length ? questions.slice(0, 1) : questions).map(textOf)
+  const scores = scoresOf(
+    passages.map(({ written }) => folded(written)),
+    asked,
+  )
+  const scoreOf = new Map(passages.map((each, index) => [each, scores[index] as number]))
+  const ranked = passages.toSorted((a, b) => (scoreOf.get(b) ?? 0) - (scoreOf.get(a) ?? 0) || a.number - b.number)
+  const shares = [ranked, passages].flatMap((list) =>
+    fresh.map(({ part }) => list.filter((each) => each.part === part)),
+  )
+  const chosen = new Set<(typeof passages)[number]>()
+  let left = tokens
+  for (const each of inTurns([ranked, ...shares])) {
+    left -= estimateText(each.written)
+    if (left < 0 && chosen.size) break
+    chosen.add(each)
+  }
+  return passages.filter((each) => chosen.has(each)).map(({ source }) => source)
 }
 
 const writtenPassage = (name: string, passage: Section) => `[${placeOf(name, passage)}]\n${passage.text}`
@@ -106,7 +141,7 @@ export function withDocuments(messages: Message[], room: DocumentRoom): WithDocu
   const whole = thoseThatFit(all, room)
   const long = all.filter((each) => !whole.includes(each))
   const questions = messages.filter(startsExchange).slice(-2).reverse()
-  const sources = long.length ? bestPassages(long, questions.map(textOf), room.passages) : []
+  const sources = long.length ? bestPassages(long, questions, room.passages) : []
   const excerpts = [...Map.groupBy(sources, ({ path }) => path)].map(([name, passages]) =>
     textPart(
       framed(
@@ -136,3 +171,14 @@ export function withDocuments(messages: Message[], room: DocumentRoom): WithDocu
     partlySeen: all.filter((each) => long.includes(each) || each.document.unreadPages?.length).map(({ name }) => name),
   }
 }
+
+/** With the guard off, nothing is fitted. */
+export const withWholeDocuments =
+  (backend: Backend): Backend =>
+  (chat, signal) => {
+    if (!chat.messages.some(hasFile)) return backend(chat, signal)
+    return backend(
+      { ...chat, messages: withDocuments(chat.messages, { whole: Infinity, passages: 0 }).messages },
+      signal,
+    )
+  }

@@ -33,6 +33,12 @@ const documentSource = byType<Part[] | { data: string; media_type: string }>({
   other: file,
 })
 
+/** Its text needs no reading, and is still somebody's document and not the person's own words. */
+function asDocument(filename = 'document', all: Part[]): Part[] {
+  const sections = all.flatMap((part) => (part.type === 'text' ? { text: part.text } : []))
+  return [{ type: 'file', file: { filename, document: { sections } } }, ...all.filter(({ type }) => type !== 'text')]
+}
+
 const partReaders = {
   text,
   image,
@@ -40,7 +46,7 @@ const partReaders = {
     .object({ title: optional(z.string()), context: optional(z.string()), source: documentSource })
     .transform(({ title, context, source }) =>
       Array.isArray(source)
-        ? [...texts(title, context), ...source]
+        ? [...texts(context), ...asDocument(title, source)]
         : [...texts(context), filePart(title, source.data, source.media_type)],
     ),
   search_result: z
