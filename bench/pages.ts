@@ -83,7 +83,9 @@ export async function webChat() {
       text: `Question ${position}`,
     })
     path = `/app/api/conversations/${conversation.id}`
-    await (await device.get(`${path}/live`)).text()
+    const live = await device.watch(path)
+    await live.until(({ update, events }) => update?.entries.at(-1).end || events?.at(-1).type === 'finish')
+    live.close()
   }
   const browser = await launchBrowser()
   const page = await browser.newPage(PHONE)

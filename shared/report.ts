@@ -40,6 +40,7 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
   const sources = news.sources?.length ? joinSources(report.sources, news.sources) : report.sources
   const partlySeen = union(report.partlySeen ?? [], news.partlySeen)
   const unfinished = news.unfinished ?? report.unfinished
+  const unsearched = news.unsearched ?? report.unsearched
   const { writes, readOnly, ungranted } = news.writes ? news : report
   return {
     route,
@@ -51,6 +52,7 @@ export function foldReport(report: Report, news: Partial<Report> = {}): Report {
     ...(unfinished && { unfinished }),
     ...(sources && { sources }),
     ...(partlySeen.length > 0 && { partlySeen }),
+    ...(unsearched?.length && { unsearched }),
     ...(writes && { writes, ...(readOnly && { readOnly }), ...(ungranted && { ungranted }) }),
   }
 }

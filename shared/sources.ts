@@ -11,6 +11,8 @@ export interface Sources {
   sources?: Source[]
   /** Attachments of which the model did not see all. */
   partlySeen?: string[]
+  /** Libraries whose search failed. */
+  unsearched?: string[]
 }
 
 const MOST_SOURCES = 40
@@ -22,12 +24,13 @@ export function joinSources(one: Source[] = [], other: Source[] = []): Source[] 
 }
 
 /** For apps that show only text. */
-export function sourcesLine(say: Say, { sources = [], partlySeen = [] }: Sources): string | undefined {
+export function sourcesLine(say: Say, { sources = [], partlySeen = [], unsearched = [] }: Sources): string | undefined {
   const files = [...new Set(sources.map(({ path }) => path))].slice(0, MOST_NAMED).map((file) => {
     const pages = [...new Set(sources.flatMap(({ path, page }) => (path === file && page) || []))]
     return pages.length ? say('sources.pages', { file: inCode(file), pages: pages.join(', ') }) : inCode(file)
   })
   const sentences = [
+    unsearched.length > 0 && say('sources.unsearched', { libraries: unsearched.map(inCode).join(', ') }),
     partlySeen.length > 0 && say('sources.partlySeen', { files: partlySeen.map(inCode).join(', ') }),
     files.length > 0 && say('sources.line', { files: files.join('; ') }),
   ]

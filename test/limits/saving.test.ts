@@ -68,7 +68,7 @@ describe('an answer in the web app', () => {
     }
     const saved = []
     const empty = { role: 'assistant', model: 'm', text: '', reasoning: '', steps: [] }
-    new LiveAnswer(1, empty, new AbortController(), ({ text }) => saved.push(text)).write(batches())
+    new LiveAnswer(empty, new AbortController(), { save: ({ text }) => saved.push(text), tell() {} }).write(batches())
     return saved
   }
 

@@ -39,9 +39,8 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await person.choose('clerk')
     await person.say('job')
     const receipt = () => person.page.getByLabel('What was changed').last().innerText()
-    return { ...person, receipt, exported: async () => (await person.page.request.get(exportOf(person))).text() }
+    return { ...person, receipt }
   }
-  const exportOf = ({ page }) => `${page.url().replace('/c/', '/app/api/conversations/')}/export`
 
   test('a long list leaves its path in view, and a double tap does not approve the next card', async () => {
     const list = Array.from({ length: 32 }, (_, n) => `item ${n}`).join('\n')
@@ -92,7 +91,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
       () => home().engine.seen('And you?').length && home().engine.seen('And you?'),
     )
     expect(prompt).not.toContain('milk')
-    expect(await phone.exported()).toMatch(/> Done: `edit_file shop.txt`\.[\s\S]*> Nothing was changed\./)
+    expect((await phone.exported()).text).toMatch(/> Done: `edit_file shop.txt`\.[\s\S]*> Nothing was changed\./)
   })
 
   test('a reply that is said again after its card repeats no write', async () => {

@@ -1,5 +1,4 @@
 // What a model wrote, as a browser shows it, and the app in other languages.
-import { readFileSync } from 'node:fs'
 import { afterAll, describe, expect, test } from 'vitest'
 import { sayTo } from '../../shared/messages/index.ts'
 import { NARROW_PHONE } from '../support/browser.ts'
@@ -65,17 +64,16 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   })
 
   test('an export has the title for a name, the true writer of each answer, and its failures', async () => {
-    const { page, say, sees, press, ended } = await member('Keeper')
+    const { page, say, sees, exported, ended } = await member('Keeper')
     home().engine.on('旅行', (answer) => answer.refuse(500))
     await say('旅行 plans')
     await ended()
     await page.getByRole('switch').click()
     await say('And then?')
     await sees('The model at home failed.')
-    await press('Rename, export or delete')
-    const [file] = await Promise.all([page.waitForEvent('download'), press('Export')])
-    expect(file.suggestedFilename()).toBe('旅行 plans.md')
-    expect(readFileSync(await file.path(), 'utf8').split('\n\n')).toEqual([
+    const { name, text } = await exported()
+    expect(name).toBe('旅行 plans.md')
+    expect(text.split('\n\n')).toEqual([
       '# 旅行 plans',
       '## You',
       '旅行 plans',

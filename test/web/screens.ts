@@ -22,7 +22,7 @@ export const SCREENS_CONFIG = { defaultModel: model, assistants: { butler: { mod
 
 /** Takes an owner through every screen, and yields the name of each. */
 export async function* screens(home, { page, t, say, press, sees, choose, ended }) {
-  const escape = () => page.keyboard.press('Escape')
+  const dismiss = () => page.keyboard.press('Escape')
   const open = (path, text) => page.goto(home.url + path).then(() => sees(text))
   yield 'new-chat'
   home.engine.on('Plan', ANSWER)
@@ -35,13 +35,13 @@ export async function* screens(home, { page, t, say, press, sees, choose, ended 
   yield 'answer'
   await press(t('common.edit'))
   yield 'edit'
-  await escape()
+  await dismiss()
   await press(t('options.open'))
   yield 'options'
-  await escape()
+  await dismiss()
   await page.locator('.picker').click()
   yield 'picker'
-  await escape()
+  await dismiss()
   await open('/', t('chat.private'))
   home.engine.on('milk', (answer) => answer.call('write_file', { path: 'list.txt', content: 'milk' }))
   await choose('butler')

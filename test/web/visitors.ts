@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { afterAll, expect, onTestFinished } from 'vitest'
 import { sayTo } from '../../shared/messages/index.ts'
 import { launchBrowser } from '../support/browser.ts'
@@ -39,7 +40,12 @@ export function visitorsOf(home) {
       )
     const texts = () => page.locator('.bubble, .markdown').allTextContents()
     const ended = () => page.getByRole('button', { name: t('common.tryAgain') }).waitFor()
-    return { page, box, t, texts, ended, press, sees, say, choose, status, allowPreparing }
+    async function exported() {
+      await press(t('options.open'))
+      const [file] = await Promise.all([page.waitForEvent('download'), press(t('options.export'))])
+      return { name: file.suggestedFilename(), text: readFileSync(await file.path(), 'utf8') }
+    }
+    return { exported, page, box, t, texts, ended, press, sees, say, choose, status, allowPreparing }
   }
   const member = async (name, fields = {}, device = {}) => {
     const user = await home().addUser(name, fields)

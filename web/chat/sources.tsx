@@ -7,11 +7,12 @@ const labelOf = ({ path, page, heading }: Source) =>
   page ? t('sources.page', { file: path, page }) : [path, heading].filter(Boolean).join(', ')
 
 /** One button for each page or heading, which opens the passages that the model was shown of it. */
-export function SourcesView({ sources = [], partlySeen }: Sources) {
+export function SourcesView({ sources = [], partlySeen, unsearched }: Sources) {
   const [opened, setOpened] = useState<string>()
   const places = [...new Set(sources.map(labelOf))]
   return (
     <>
+      {unsearched && <p class="error">{t('sources.unsearched', { libraries: unsearched.join(', ') })}</p>}
       {partlySeen && <p class="muted">{t('sources.partlySeen', { files: partlySeen.join(', ') })}</p>}
       {places.length > 0 && (
         <section class="sources" aria-label={t('sources.label')}>

@@ -24,7 +24,8 @@ export const titleFrom = (text: string) => startOf(text.trim().replace(/\s+/g, '
 
 /** Undefined if the reply is anything more than a title. */
 export function titleIn(reply: string): string | undefined {
-  const title = reply.replace(/^[\s#*_`\p{Quotation_Mark}]+|[\s*_`.。\p{Quotation_Mark}]+$/gu, '')
+  const bare = reply.replace(/^[\s#*_`]+|[\s*_`]+$/g, '')
+  const title = bare.replace(/^\p{Quotation_Mark}(\P{Quotation_Mark}*)\p{Quotation_Mark}$/u, '$1').replace(/[.。]$/, '')
   return title && title === titleFrom(title) && !/[{}<>[\]*\p{Cc}]/u.test(title) ? title : undefined
 }
 
