@@ -100,7 +100,7 @@ export class Attachments {
     if (!bytes.length) throw new Fault('unreadable_document', 'It is empty.')
     if (bytes.length > MAX_ATTACHED_BYTES)
       throw new Fault('too_large', `It is larger than ${sizeLabel(MAX_ATTACHED_BYTES)}.`)
-    const online = this.#hosts.all.filter(({ online, link }) => online && !link.asleep)
+    const online = this.#hosts.all.filter((host) => host.online && !host.link.asleep)
     const host = online.find(({ inventory }) => inventory.readsDocuments)
     if (!host && online.length)
       throw new Fault('unsupported', 'The daemon at home has to be updated to read documents.')
