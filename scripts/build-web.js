@@ -2,12 +2,22 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import { build } from 'esbuild'
 
+/** As JSON, each message would also be exported by its name, which makes the files half as large again. */
+const messagesAsOneObject = {
+  name: 'messages',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /messages.*\.json$/ }, ({ path }) => ({
+      contents: `export default ${readFileSync(path, 'utf8')}`,
+    })),
+}
+
 export async function buildWeb(outdir) {
   const { metafile } = await build({
     entryPoints: { app: 'web/main.tsx', style: 'web/style/index.css' },
     outdir: `${outdir}/assets`,
     entryNames: '[name]-[hash]',
     loader: { '.woff2': 'file' },
+    plugins: [messagesAsOneObject],
     charset: 'utf8',
     bundle: true,
     splitting: true,

@@ -28,10 +28,3 @@ export const MAX_TEXT_CHARACTERS = 5e6
 export const DOCUMENT_ENDINGS = ['pdf', 'docx', 'xlsx', 'pptx', 'html', 'htm', 'csv', 'tsv', 'md', 'markdown', 'txt']
 
 export const endingOf = (name: string) => /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? ''
-
-/** The first few of a document's unread pages. */
-export const pagesListed = (pages: number[]) => pages.slice(0, 20).join(', ') + (pages.length > 20 ? ', …' : '')
-
-/** For a model, and for a library's notes. */
-export const unreadPagesNote = ({ unreadPages: pages = [] }: Pick<DocumentText, 'unreadPages'>) =>
-  pages.length ? `These pages have no text that can be read: ${pagesListed(pages)}.` : undefined

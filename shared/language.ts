@@ -1,12 +1,13 @@
-// The languages that people are spoken to in. Each has one file of ICU messages in messages/.
+// The languages that people are spoken to in. Each has a file of ICU messages in messages/, and one in messages/dashboard/.
 import { IntlMessageFormat } from 'intl-messageformat'
-import type english from './messages/en.json'
+import type dashboard from './messages/dashboard/en.json'
+import type everyday from './messages/en.json'
 
 /** Each by its own name, which is how somebody who reads only that one finds it. */
 export const LANGUAGES = { en: 'English', de: 'Deutsch', es: 'Español', ja: '日本語', ko: '한국어' }
 
 export type Language = keyof typeof LANGUAGES
-export type Messages = typeof english
+export type Messages = typeof everyday & typeof dashboard
 export type MessageKey = keyof Messages
 export type MessageValues = Record<string, string | number>
 /** The names of the messages whose keys begin with `Group` and a dot. */

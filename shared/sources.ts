@@ -1,5 +1,5 @@
 // What an answer was given of people's documents. The gateway lists it, whatever the model says.
-import type { Section } from './documents.ts'
+import type { DocumentText, Section } from './documents.ts'
 import type { Say } from './language.ts'
 import type { FoundPassage } from './libraries.ts'
 import { inCode } from './receipt.ts'
@@ -40,3 +40,10 @@ export function sourcesLine(say: Say, { sources = [], partlySeen = [], unsearche
 /** Where a passage stands, for a model to read and to cite. */
 export const placeOf = (name: string, { page, heading }: Omit<Section, 'text'>) =>
   [name, page && `page ${page}`, heading].filter(Boolean).join(', ')
+
+/** The first few of a document's unread pages. */
+export const pagesListed = (pages: number[]) => pages.slice(0, 20).join(', ') + (pages.length > 20 ? ', …' : '')
+
+/** For a model, and for a library's notes. */
+export const unreadPagesNote = ({ unreadPages: pages = [] }: Pick<DocumentText, 'unreadPages'>) =>
+  pages.length ? `These pages have no text that can be read: ${pagesListed(pages)}.` : undefined

@@ -1,15 +1,14 @@
 import { computed, effect, signal } from '@preact/signals'
 import type { Problem } from '../shared/faults.ts'
-import { isLanguage, type Language, type Messages, type Say, speaker } from '../shared/language.ts'
+import { isLanguage, type Language, type Say, speaker } from '../shared/language.ts'
 import { stored } from './stored.ts'
 
-const MESSAGES: Record<Language, () => Promise<{ default: Messages }>> = {
-  en: () => import('../shared/messages/en.json'),
-  de: () => import('../shared/messages/de.json'),
-  es: () => import('../shared/messages/es.json'),
-  ja: () => import('../shared/messages/ja.json'),
-  ko: () => import('../shared/messages/ko.json'),
-}
+/** The bundler makes each file that these paths can name a script of its own. */
+const everyday = (language: Language) => import(`../shared/messages/${language}.json`)
+const dashboard = (language: Language) => import(`../shared/messages/dashboard/${language}.json`)
+
+/** Only owners ever load the dashboard's messages. */
+export const needsDashboardMessages = signal(false)
 
 /** A copy of the person's choice, so that the page has it before the gateway answers. */
 export const chosenLanguage = stored<Language | null>('language', null)
@@ -24,11 +23,16 @@ effect(() => {
   const wanted = language.value
   // Dates and numbers follow the browser's region where it has one for the language.
   const locale = navigator.languages.find((each) => languageOf(each) === wanted) ?? wanted
-  void MESSAGES[wanted]().then((messages) => {
-    if (wanted !== language.peek()) return
+  const loads = needsDashboardMessages.value ? [everyday, dashboard] : [everyday]
+  let isCurrent = true
+  void Promise.all(loads.map((load) => load(wanted))).then((files) => {
+    if (!isCurrent) return
     document.documentElement.lang = wanted
-    speaking.value = speaker(locale, messages.default)
+    speaking.value = speaker(locale, Object.assign({}, ...files.map((file) => file.default)))
   })
+  return () => {
+    isCurrent = false
+  }
 })
 
 const current = () => speaking.value as Say

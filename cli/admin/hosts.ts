@@ -1,7 +1,7 @@
 import type { GatewayStatus, HostView } from '../../shared/api/status.ts'
 import type { LibraryState } from '../../shared/libraries.ts'
 import { english } from '../../shared/messages/index.ts'
-import { libraryLabel, storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
+import { libraryLabel, storageLabel, storageWarning, unmatchedWarning } from '../../shared/status-wording.ts'
 import { table } from '../terminal.ts'
 import { adminClient, named } from './client.ts'
 import type { GatewayFlags } from './options.ts'

@@ -3,7 +3,7 @@ import type { GatewayStatus, HostView, UnmatchedName } from '../../shared/api/st
 import { serverOf } from '../../shared/config/tools.ts'
 import type { LibraryState } from '../../shared/libraries.ts'
 import { english } from '../../shared/messages/index.ts'
-import { aidsLabel, libraryLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
+import { aidsLabel, libraryLabel, storageWarning, unmatchedWarning } from '../../shared/status-wording.ts'
 import { GatewayClient, locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'
 import { knownAdminKey } from '../data-dir.ts'

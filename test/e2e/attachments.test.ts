@@ -140,7 +140,13 @@ describe.each(RUNTIMES)('on %s', (runtime) => {
       expect((await answer()).report.sources).toContainEqual(expect.objectContaining({ page: 40 }))
     }
     engine.fallback = (reply) => reply.refuse(500)
-    await device.json('POST', path, { action: 'retry', position: 1, model, mayGoTo: [new URL(cloud.url).host] })
+    await device.json('POST', path, {
+      action: 'ask',
+      position: 2,
+      text: 'And?',
+      model,
+      mayGoTo: [new URL(cloud.url).host],
+    })
     expect([(await answer()).end, cloud.requests]).toEqual(['error', []])
 
     const backup = async () => (await admin.get('/admin/api/backup')).text()

@@ -50,7 +50,7 @@ onEachRuntime({ cloud: true }, (home) => {
     expect(await after(path, submission('ask', 2, { text: 'Go on' }))).toHaveLength(4)
     expect(engine.seen('Go on')[0].prompt).not.toMatch(/Another|joke/)
     expect(await shown(0, 1)).toEqual(['A joke', 'ok'])
-    expect(await shown(0, 0)).toEqual(['A poem', 'Roses are red, violets too.', 'Go on', 'ok'])
+    expect(await shown(0, 0)).toEqual(['A poem', 'Roses are red, violets too.', 'Go on', 'Another.'])
   })
 
   test('a change that arrives twice is made once, and one from an older version is refused', async () => {
@@ -72,7 +72,9 @@ onEachRuntime({ cloud: true }, (home) => {
       ['PATCH', path, { base: 'another', homeOnly: false }],
       ['DELETE', `${path}?base=${first.id}`],
     ])
-      expect((await (await device.request(method, address, body)).json()).problem).toEqual({ code: 'changed_elsewhere' })
+      expect((await (await device.request(method, address, body)).json()).problem).toEqual({
+        code: 'changed_elsewhere',
+      })
     expect((await read()).map(({ text }) => text)).toEqual(['Once', 'ok', 'Twice', 'ok'])
     expect([(await device.json('GET', ALL)).data.length, home().engine.requests.length]).toEqual([1, 2])
 
@@ -90,7 +92,10 @@ onEachRuntime({ cloud: true }, (home) => {
     expect((await live.until(({ problem }) => problem)).problem).toEqual({ code: 'engine_error' })
     expect((await read())[1]).toMatchObject({ text: 'A good answer.', versions: { index: 0, count: 2 } })
     const { entries } = await device.json('POST', `${path}/version`, { position: 1, index: 1 })
-    expect([entries[0].problem, JSON.stringify(entries)]).toEqual([{ code: 'engine_error' }, expect.not.stringContaining(' ')])
+    expect([entries[0].problem, JSON.stringify(entries)]).toEqual([
+      { code: 'engine_error' },
+      expect.not.stringContaining(' '),
+    ])
   })
 
   test("standing instructions reach the model, and no owner's list", async () => {

@@ -23,7 +23,8 @@ onEachRuntime({ cloud: true, config: { titles: true } }, (home) => {
   async function begin(text, limits = {}) {
     const device = await signIn(home(), (await home().addUser(text, limits)).id)
     const mayGoTo = [new URL(home().cloud.url).host]
-    const ask = (path, position, text) => device.json('POST', path, { action: 'ask', position, model: MODEL, text, mayGoTo })
+    const ask = (path, position, text) =>
+      device.json('POST', path, { action: 'ask', position, model: MODEL, text, mayGoTo })
     const path = `${ALL}/${(await ask(ALL, 0, text)).conversation.id}`
     const title = async () => (await device.json('GET', path)).conversation.title
     return { device, path, title, goOn: (text) => ask(path, 2, text) }

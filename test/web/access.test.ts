@@ -32,7 +32,8 @@ test.each(SCREENSHOTS ? ALL_LOOKS : [ALL_LOOKS[0], ALL_LOOKS.at(-1)])(
       const { violations } = await page.evaluate(`${axe.source}; axe.run({ resultTypes: ['violations'] })`)
       for (const { id, impact, nodes } of violations)
         if (['serious', 'critical'].includes(impact)) found.push(`${screen}: ${id} in ${nodes[0].html.slice(0, 120)}`)
-      if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) found.push(`${screen} is too wide`)
+      if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
+        found.push(`${screen} is too wide`)
     }
     expect(found).toEqual([])
   },
@@ -42,7 +43,8 @@ test('a chat can be held by keyboard alone', { timeout: 60_000 }, async () => {
   const { page, texts, ended, sees } = await member('Typist')
   const { keyboard } = page
   async function tabTo(name) {
-    const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent.trim())
+    const focused = () =>
+      page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent.trim())
     for (let presses = 0; (await focused()) !== name; presses++) {
       expect(presses, name).toBeLessThan(40)
       await keyboard.press('Tab')

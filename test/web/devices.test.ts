@@ -27,7 +27,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await laptop.press('Earlier version')
     await soon(phone.texts).toEqual(['Name a fruit', 'Apple'])
     await phone.press('Edit')
-    await phone.page.getByLabel('Your message').fill('Name a tree')
+    await phone.page.getByRole('textbox', { name: 'Your message' }).fill('Name a tree')
     await phone.page.reload()
     await phone.page.getByRole('dialog').getByRole('button', { name: 'Send' }).click()
     await soon(laptop.texts).toEqual(['Name a tree', 'ok'])
@@ -41,7 +41,10 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await laptop.press('Delete')
     await phone.sees('That chat no longer exists.')
     await soon(() => chatsOf(phone)).toEqual([])
-    expect([await phone.box.inputValue(), await phone.page.getByRole('switch').isChecked()]).toEqual(['Half a thought', true])
+    expect([await phone.box.inputValue(), await phone.page.getByRole('switch').isChecked()]).toEqual([
+      'Half a thought',
+      true,
+    ])
   })
 
   test('Try again on a page that has fallen behind changes nothing, and the page catches up', async () => {
@@ -76,7 +79,11 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     line.cut()
     await soon(texts).toEqual(['Only once', 'ok'])
     await soon(() => chatsOf(person)).toEqual(['Only once'])
-    expect([await box.inputValue(), home().engine.requests.length, await person.page.locator('.notices').textContent()]).toEqual(['', 1, ''])
+    expect([
+      await box.inputValue(),
+      home().engine.requests.length,
+      await person.page.locator('.notices').textContent(),
+    ]).toEqual(['', 1, ''])
   })
 
   test('a double tap on Send stops nothing, on a quick line or a slow one', async () => {
@@ -113,7 +120,11 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
 
   test('a draft stays with its chat, with its photo and its Home only', async () => {
     const { page, box, say, ended, texts, press } = await member('Drafter')
-    const state = async () => [await box.inputValue(), await page.getByRole('switch').isChecked(), await page.getByAltText('To be sent').count()]
+    const state = async () => [
+      await box.inputValue(),
+      await page.getByRole('switch').isChecked(),
+      await page.getByAltText('To be sent').count(),
+    ]
     await say('Old chat')
     await ended()
     await page.getByRole('link', { name: 'New chat' }).click()
@@ -175,6 +186,9 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await press('Sign in with this link instead')
     await page.getByText('Hello, Second').waitFor()
     await left.getByText('Hello, Second').waitFor()
-    expect([await load(), await page.evaluate(() => JSON.stringify(localStorage))]).toEqual([404, expect.not.stringContaining('private')])
+    expect([await load(), await page.evaluate(() => JSON.stringify(localStorage))]).toEqual([
+      404,
+      expect.not.stringContaining('private'),
+    ])
   })
 })

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { tokensOf } from '../../web/markdown/tokens.ts'
 
@@ -6,9 +6,10 @@ import { tokensOf } from '../../web/markdown/tokens.ts'
 function shown(tokens): string {
   return tokens
     .map((token) => {
-      const { type, text = '', items, header, rows } = token
-      if (type === 'table') return [header, ...rows].map((cells) => cells.map(({ tokens }) => shown(tokens)).join('│')).join('┘')
-      const inside = (token.tokens ?? items) ? shown(token.tokens ?? items) : text
+      const { type, lang = '', text = '', items, header, rows } = token
+      if (type === 'table')
+        return [header, ...rows].map((cells) => cells.map(({ tokens }) => shown(tokens)).join('│')).join('┘')
+      const inside = (token.tokens ?? items) ? shown(token.tokens ?? items) : lang + text
       const name = token.isDisplay ? 'display' : type
       return ['text', 'escape', 'paragraph', 'space'].includes(type) ? inside : `<${name}>${inside}</>`
     })
@@ -53,11 +54,16 @@ test.each([
   ['\\[\n\\frac{1}{2}\n\\]', '<display>\\frac{1}{2}</>'],
 ])('%j is formatted', (text, expected) => expect(shown(tokensOf(text))).toBe(expected))
 
-test('no word is ever lost, whatever marks stand around it', () => {
-  const marks = fc.constantFrom(...'* ** _ ~ ~~ ` $ $$ \\( \\) \\[ \\] | |-| # > - < <br> 「 [ ]: \\'.split(' '), ' ', '\n', '\n\n')
+test('no word is ever lost, whatever marks stand around it', async () => {
+  const marks = fc.constantFrom(
+    ...'* ** _ ~ ~~ ` $ $$ \\( \\) \\[ \\] | |-| # > - < <br> 「 [ ]: \\'.split(' '),
+    ' ',
+    '\n',
+    '\n\n',
+  )
   const property = fc.property(fc.array(fc.oneof(marks, fc.constant('word')), { maxLength: 30 }), (pieces) => {
     const text = pieces.join('')
     expect(shown(tokensOf(text)).split('word')).toHaveLength(text.split('word').length)
   })
-  fc.assert(property, { seed: 19, numRuns: 3000 })
+  await fc.assert(property, { seed: 19, numRuns: 3000 })
 })

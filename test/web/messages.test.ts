@@ -6,7 +6,12 @@ import { english, sayTo } from '../../shared/messages/index.ts'
 import { receiptLine } from '../../shared/receipt.ts'
 import { ROOT } from '../support/part.ts'
 
-const messagesOf = (language) => JSON.parse(readFileSync(`${ROOT}shared/messages/${language}.json`, 'utf8'))
+const messagesOf = (language) =>
+  Object.assign(
+    ...['', 'dashboard/'].map((folder) =>
+      JSON.parse(readFileSync(`${ROOT}shared/messages/${folder}${language}.json`, 'utf8')),
+    ),
+  )
 
 const namesIn = (parts) =>
   parts.flatMap(({ type, value, options = {} }) => [
@@ -19,12 +24,15 @@ function argumentsOf(language) {
   return Object.entries(messagesOf(language)).map(([key, text]) => [key, [...new Set(namesIn(parsed(text)))].sort()])
 }
 
-test.each(Object.keys(LANGUAGES).slice(1))('%s has every message, with the same values, and is translated', (language) => {
-  expect(Object.fromEntries(argumentsOf(language))).toEqual(Object.fromEntries(argumentsOf('en')))
-  const [own, source] = [messagesOf(language), messagesOf('en')]
-  const isSentence = (key) => source[key].replace(/\{.*?\}/g, '').match(/[a-z]+/gi)?.length > 2
-  expect(Object.keys(own).filter((key) => !own[key] || (isSentence(key) && own[key] === source[key]))).toEqual([])
-})
+test.each(Object.keys(LANGUAGES).slice(1))(
+  '%s has every message, with the same values, and is translated',
+  (language) => {
+    expect(Object.fromEntries(argumentsOf(language))).toEqual(Object.fromEntries(argumentsOf('en')))
+    const [own, source] = [messagesOf(language), messagesOf('en')]
+    const isSentence = (key) => source[key].replace(/\{.*?\}/g, '').match(/[a-z]+/gi)?.length > 2
+    expect(Object.keys(own).filter((key) => !own[key] || (isSentence(key) && own[key] === source[key]))).toEqual([])
+  },
+)
 
 test('counts agree with their nouns', () => {
   expect([1, 2].map((count) => english('problem.too_fast', { count }))).toEqual([

@@ -21,12 +21,25 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   const { member } = visitorsOf(home)
 
   test('maths and colours load only when an answer has them, and Copy works while code streams', async () => {
-    const { page, say, ended, press } = await member('Student', {}, { ...NARROW_PHONE, permissions: ['clipboard-read', 'clipboard-write'] })
-    const scripts = () => page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name).join())
+    const { page, say, ended, press } = await member(
+      'Student',
+      {},
+      { ...NARROW_PHONE, permissions: ['clipboard-read', 'clipboard-write'] },
+    )
+    const scripts = () =>
+      page.evaluate(() =>
+        performance
+          .getEntriesByType('resource')
+          .map(({ name }) => name)
+          .join(),
+      )
     home().engine.on('Prices', '$5 or $10 &amp; &notmuch;')
     await say('Prices')
     await ended()
-    expect([await scripts(), await page.locator('.markdown').textContent()]).toEqual([expect.not.stringMatching(/temml|highlight/i), '$5 or $10 & &notmuch;'])
+    expect([await scripts(), await page.locator('.markdown').textContent()]).toEqual([
+      expect.not.stringMatching(/temml|highlight/i),
+      '$5 or $10 & &notmuch;',
+    ])
 
     home().engine.reset()
     const start = '$x^2$ and $\\nonsense$\n\n```js\nconst first = "a line that is longer than a phone is wide"\n'
@@ -48,7 +61,10 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
 
   test('Arabic after English runs from the right, and Japanese columns have room', async () => {
     const { page, say, ended } = await member('Traveller', {}, NARROW_PHONE)
-    home().engine.on('Table', `Hello\n\nمرحبا بك!\n\n|${'項目|'.repeat(6)}\n|${'-|'.repeat(6)}\n|${'東京都の天気予報|'.repeat(6)}`)
+    home().engine.on(
+      'Table',
+      `Hello\n\nمرحبا بك!\n\n|${'項目|'.repeat(6)}\n|${'-|'.repeat(6)}\n|${'東京都の天気予報|'.repeat(6)}`,
+    )
     await say('Table')
     await ended()
     const starts = await page.locator('.markdown p').evaluateAll((all) =>
@@ -88,7 +104,11 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
 
   test("the language is the browser's until the person picks one, and then also that of their receipts", async () => {
     await toolServersUp(home(), 1)
-    const { user, page, t, say, sees } = await member('Oma', { tools: ['files'], cloud: false, requestsPerMinute: 1 }, { locale: 'ja-JP' })
+    const { user, page, t, say, sees } = await member(
+      'Oma',
+      { tools: ['files'], cloud: false, requestsPerMinute: 1 },
+      { locale: 'ja-JP' },
+    )
     home().engine.on('天気', (answer) => answer.refuse(500, 'Broken at home'))
     await say('天気')
     await sees(t('problem.engine_error'))
@@ -104,6 +124,8 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await page.goBack()
     await sees(german('problem.engine_error'))
     await home().admin.json('PATCH', `/admin/api/users/${user.id}`, { requestsPerMinute: 60 })
-    expect((await streamed(user, 'Hallo', { model: 'butler' })).text).toBe(`ok\n\n[hearthgate] ${german('receipt.nothing')}`)
+    expect((await streamed(user, 'Hallo', { model: 'butler' })).text).toBe(
+      `ok\n\n[hearthgate] ${german('receipt.nothing')}`,
+    )
   })
 })

@@ -52,7 +52,13 @@ export async function* screens(home, { page, t, say, press, sees, choose, ended 
   yield 'approvals'
   await open('/settings', t('instructions.title'))
   yield 'settings'
-  for (const [tab, text] of Object.entries({ '': 'chart.answers', hosts: 'hosts.free', requests: 'log.older', tools: 'log.older', people: 'people.link' })) {
+  for (const [tab, text] of Object.entries({
+    '': 'chart.answers',
+    hosts: 'hosts.free',
+    requests: 'log.older',
+    tools: 'log.older',
+    people: 'people.link',
+  })) {
     await open(`/dashboard${tab && `/${tab}`}`, t(text))
     yield `dashboard-${tab || 'overview'}`
   }

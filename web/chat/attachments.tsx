@@ -1,6 +1,6 @@
 // What is attached to the message that is being written.
 import { useEffect } from 'preact/hooks'
-import { pagesListed } from '../../shared/documents.ts'
+import { pagesListed } from '../../shared/sources.ts'
 import { problemText, t } from '../language.ts'
 import { Icon, IconButton } from '../ui/icon.tsx'
 import { chatKey, draft } from './state/conversation.ts'

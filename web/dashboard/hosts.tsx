@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks'
 import type { GatewayStatus, HostView, JobView } from '../../shared/api/status.ts'
-import { aidsLabel } from '../../shared/wording.ts'
+import { aidsLabel } from '../../shared/status-wording.ts'
 import { api } from '../api.ts'
 import { number, t } from '../language.ts'
 import { NameForm } from '../ui/form.tsx'

@@ -1,5 +1,5 @@
 import type { GatewayStatus } from '../../shared/api/status.ts'
-import { libraryLabel } from '../../shared/wording.ts'
+import { libraryLabel } from '../../shared/status-wording.ts'
 import { t } from '../language.ts'
 import { Table } from './table.tsx'
 

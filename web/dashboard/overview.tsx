@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks'
 import type { Stats } from '../../shared/api/records.ts'
 import type { GatewayStatus } from '../../shared/api/status.ts'
-import { storageLabel, storageWarning, unmatchedWarning } from '../../shared/wording.ts'
+import { storageLabel, storageWarning, unmatchedWarning } from '../../shared/status-wording.ts'
 import { number, t } from '../language.ts'
 import { useApi } from '../ui/loading.ts'
 import { Bars, Chart } from './chart.tsx'

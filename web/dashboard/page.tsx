@@ -1,5 +1,5 @@
 import type { GatewayStatus } from '../../shared/api/status.ts'
-import { t } from '../language.ts'
+import { needsDashboardMessages, t } from '../language.ts'
 import { Link, path } from '../router.tsx'
 import { TopBar } from '../sidebar.tsx'
 import { useApi } from '../ui/loading.ts'
@@ -19,7 +19,11 @@ const TABS = [
 const QUEUE_REFRESH_MS = 3000
 const OTHER_REFRESH_MS = 60_000
 
-export function Page() {
+needsDashboardMessages.value = true
+
+export const Page = () => (t.known('tab.overview') ? <Dashboard /> : null)
+
+function Dashboard() {
   const View = TABS.find(({ to }) => to === path.value)?.View ?? Overview
   const everyMs = View === Hosts ? QUEUE_REFRESH_MS : OTHER_REFRESH_MS
   const { value, reload } = useApi<GatewayStatus>('/admin/api/status', {

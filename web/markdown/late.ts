@@ -9,9 +9,9 @@ export function lateLibrary<Library>(load: () => Promise<Library>) {
       if (isNeeded && !library)
         load().then(
           (module) => {
- loaded = module
- setLibrary(module)
- },
+            loaded = module
+            setLibrary(module)
+          },
           () => {},
         )
     }, [isNeeded])

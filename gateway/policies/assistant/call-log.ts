@@ -1,6 +1,6 @@
 import type { DoneConfig } from '../../../shared/config/tools.ts'
-import type { Missing } from '../../../shared/receipt.ts'
 import { SEARCH_TOOL } from '../../../shared/libraries.ts'
+import type { Missing } from '../../../shared/receipt.ts'
 import type { Source, Sources } from '../../../shared/sources.ts'
 import { matches, type Offered } from './offer.ts'
 

@@ -8,10 +8,10 @@ import {
   textPart,
   withTextParts,
 } from '../../../shared/chat.ts'
-import { type DocumentText, type Section, unreadPagesNote } from '../../../shared/documents.ts'
+import type { DocumentText, Section } from '../../../shared/documents.ts'
 import type { Backend } from '../../../shared/events.ts'
 import { passagesOf } from '../../../shared/passages.ts'
-import { placeOf, type Source, type Sources } from '../../../shared/sources.ts'
+import { placeOf, type Source, type Sources, unreadPagesNote } from '../../../shared/sources.ts'
 import { folded, soughtTerms } from '../../../shared/terms.ts'
 import { estimateDocument, estimateText } from '../../../shared/tokens.ts'
 import { contains, scanned, spend } from '../../../shared/work.ts'

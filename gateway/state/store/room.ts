@@ -1,7 +1,7 @@
 import type { StorageUse } from '../../../shared/api/status.ts'
 import { Fault } from '../../../shared/faults.ts'
 import { english } from '../../../shared/messages/index.ts'
-import { storageLabel } from '../../../shared/wording.ts'
+import { storageLabel } from '../../../shared/status-wording.ts'
 import type { SqlStorage } from './database.ts'
 
 /** The rest is kept for keys, departures and backups. A write that finds the store full can also reset a Durable Object. */

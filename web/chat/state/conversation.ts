@@ -65,7 +65,8 @@ export function takeUpdate({ conversation, from, entries }: Update): void {
 export function leaveDeleted(id: string): void {
   const { text, files, homeOnly, editing } = draftOf(id)
   const typed = [editing?.text, text].filter(Boolean).join('\n\n')
-  const staysHome = (typed !== '' || files.length > 0) && (homeOnly || (known.peek().get(id)?.conversation.homeOnly ?? true))
+  const staysHome =
+    (typed !== '' || files.length > 0) && (homeOnly || (known.peek().get(id)?.conversation.homeOnly ?? true))
   changeDraft(id, { text: typed, homeOnly: staysHome, editing: undefined, sending: undefined })
   moveDraft(id, NEW_CHAT)
   remember(id)
