@@ -29,7 +29,7 @@ const CASES = [
 test.each(CASES)('a continuation that %s is joined cleanly, however it is split', (_, said, more, whole) => {
   const cuts = fc.uniqueArray(fc.nat(more.length)).map((all) => [0, ...all.sort((a, b) => a - b)])
   const split = (at) => at.map((start, i) => more.slice(start, at[i + 1]))
-  fc.assert(
+  return fc.assert(
     fc.property(cuts, (at) => void expect(joined(said, split(at))).toBe(whole)),
     { seed: 4, numRuns: 60 },
   )

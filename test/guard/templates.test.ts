@@ -90,7 +90,7 @@ test('any history can be made to alternate, and a longer one keeps the start of 
     expect(inTemplateShape([...turns.flat(), ...next], rules).slice(0, shaped.length - 1)).toEqual(shaped.slice(0, -1))
     expect(inTemplateShape(shaped, rules)).toBe(shaped)
   })
-  fc.assert(property, { seed: 16, numRuns: 500 })
+  return fc.assert(property, { seed: 16, numRuns: 500 })
 })
 
 test('a template that drops earlier calls gets them as text', async () => {

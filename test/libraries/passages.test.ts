@@ -29,7 +29,7 @@ test('passages are short, and hold all of the text in order and in whole charact
     expect(bare(passages)).toBe(bare(sections))
     for (const { text } of passages) expect(text.isWellFormed() && text.length <= PASSAGE_CHARACTERS).toBe(true)
   }
-  fc.assert(fc.property(fc.array(fc.record({ text }), { maxLength: 4 }), holds), SEEDED)
+  return fc.assert(fc.property(fc.array(fc.record({ text }), { maxLength: 4 }), holds), SEEDED)
 })
 
 test('each passage of a long table has its first row, and no row is cut', () => {
@@ -70,5 +70,5 @@ test('signs find each vector that is left, after any were removed', () => {
     for (const id of left.slice(-3)) expect(signs.near(Float32Array.from(vectorOf(id)), 1)).toEqual([id])
   }
   const ids = fc.uniqueArray(fc.nat(300), { maxLength: 200, size: 'max' })
-  fc.assert(fc.property(ids, ids, holds), SEEDED)
+  return fc.assert(fc.property(ids, ids, holds), SEEDED)
 })
