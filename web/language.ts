@@ -14,7 +14,9 @@ export const needsDashboardMessages = signal(false)
 export const chosenLanguage = stored<Language | null>('language', null)
 
 const languageOf = (locale: string) => locale.split('-')[0]
-const language = computed(() => [chosenLanguage.value, ...navigator.languages.map(languageOf)].find(isLanguage) ?? 'en')
+export const language = computed(
+  () => [chosenLanguage.value, ...navigator.languages.map(languageOf)].find(isLanguage) ?? 'en',
+)
 
 /** Unset until the first messages have loaded. */
 export const speaking = signal<Say | undefined>(undefined)

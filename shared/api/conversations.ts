@@ -2,6 +2,7 @@
 import type { Attachment } from '../attachments.ts'
 import { type ChatEvent, carriesReport, type FinishReason, type Status } from '../events.ts'
 import type { Problem } from '../faults.ts'
+import type { Language } from '../language.ts'
 import type { Write } from '../receipt.ts'
 import type { Report } from '../report.ts'
 import type { Step } from '../steps.ts'
@@ -48,6 +49,8 @@ export interface Submission extends Change {
   homeOnly: boolean
   /** The providers that the page named as it was sent. It may go to no other. */
   mayGoTo: string[]
+  /** The one that the page is in. */
+  language: Language
 }
 
 interface EntryFields {

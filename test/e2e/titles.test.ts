@@ -12,6 +12,8 @@ const ASKED = 'Write a title'
 test.each([
   ['"Boiler repair."\n', 'Boiler repair'],
   ['**「東京の天気」**', '東京の天気'],
+  ['Título: "Capital de Perú"', 'Capital de Perú'],
+  ['"Peru\'s capital"', "Peru's capital"],
   ['# Omas Kuchen', 'Omas Kuchen'],
   ['"Hamlet" explained', '"Hamlet" explained'],
   ['Sure!\nBoiler repair', undefined],

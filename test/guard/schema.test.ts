@@ -21,7 +21,7 @@ test.each([
   expect(fits({ patternProperties: { [pattern]: true }, additionalProperties: false }, { [bad]: 1 })).toBe(false)
 })
 
-test('patterns with lookaround match as the native engine would have them', () => {
+test('patterns with lookaround match as the native engine would have them', async () => {
   const { pattern } = fc.letrec((again) => ({
     atom: fc.oneof(
       { maxDepth: 3 },
@@ -38,7 +38,7 @@ test('patterns with lookaround match as the native engine would have them', () =
   }))
   const text = fc.string({ unit: fc.constantFrom('a', 'b', '1', ' '), maxLength: 6 })
   const agrees = (source, each) => backtracking(source)(each) === new RegExp(source).test(each)
-  return fc.assert(fc.property(pattern, text, agrees), { seed: 5, numRuns: 3000 })
+  await fc.assert(fc.property(pattern, text, agrees), { seed: 5, numRuns: 3000 })
   for (const each of ['abab', 'abba', 'aa']) expect(agrees('^(a.?)\\1$', each)).toBe(true)
 })
 

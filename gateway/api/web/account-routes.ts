@@ -3,7 +3,6 @@ import { type Context, Hono } from 'hono'
 import * as z from 'zod'
 import { MAX_INSTRUCTION_CHARACTERS, type Me } from '../../../shared/api/people.ts'
 import { Fault } from '../../../shared/faults.ts'
-import { isLanguage, type Language } from '../../../shared/language.ts'
 import type { Caller, People } from '../../state/people.ts'
 import type { Authenticator } from '../auth/authenticator.ts'
 import { refuseCrossSite } from '../auth/cookie.ts'
@@ -11,17 +10,16 @@ import type { AppEnv } from '../http/env.ts'
 import { readBodyAs } from '../http/json.ts'
 import { clientAddress, isEncrypted, originOf } from '../http/origin.ts'
 import { displayName, invitation } from '../people-views.ts'
-import { checkBase } from './submission.ts'
+import { checkBase, language } from './submission.ts'
 import type { Windows } from './windows.ts'
 
 const DEVICE_LINK_MS = 15 * 60_000
 
-const language = z.custom<Language>(isLanguage).nullable()
-const joining = z.object({ token: z.string(), device: displayName.default('Browser'), language: language.optional() })
+const joining = z.object({ token: z.string(), device: displayName.default('Browser'), language: language.nullish() })
 /** `base` is the text of the instructions that the page last had. */
 const ownChanges = z
   .strictObject({
-    language,
+    language: language.nullable(),
     instructions: z.string().trim().max(MAX_INSTRUCTION_CHARACTERS),
     base: z.string(),
   })

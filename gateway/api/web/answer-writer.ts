@@ -231,6 +231,6 @@ export class AnswerWriter {
     const { route, shed, partlySeen } = answer.report ?? {}
     const isCached = answer.end === 'stop' && route === 'local' && !shed && !partlySeen && !awaitedBy(answer)
     if (isCached && asked.position < TITLED_WITHIN && conversations.needsTitle(id))
-      await titles?.write(id, plan, chatOf())
+      await titles?.write(id, plan, chatOf(), asked.language)
   }
 }

@@ -14,6 +14,7 @@ import { MAX_ATTACHED_TEXT_BYTES, MAX_ATTACHMENTS } from '../../../shared/attach
 import { newId } from '../../../shared/chat.ts'
 import { documentText } from '../../../shared/documents.ts'
 import { Fault } from '../../../shared/faults.ts'
+import { isLanguage, type Language } from '../../../shared/language.ts'
 import { mayHaveChanged } from '../../../shared/receipt.ts'
 import { pack } from '../../../shared/tunnel/json.ts'
 
@@ -34,6 +35,8 @@ const documents = z
   .max(MAX_ATTACHMENTS, `send at most ${MAX_ATTACHMENTS} documents at a time`)
   .default([])
 
+export const language = z.custom<Language>(isLanguage)
+
 const id = z.string().regex(/^\w{16,64}$/)
 
 export const change = z.object({ id: id.default(() => newId('')), base: z.string().optional() })
@@ -51,6 +54,7 @@ export const submission: z.ZodType<Submission> = change
     documents,
     homeOnly: z.boolean().default(false),
     mayGoTo: z.array(z.string()).default([]),
+    language: language.default('en'),
   })
   .refine(
     ({ action, text, photos, documents }) => action !== 'ask' || text.trim() || photos.length + documents.length,

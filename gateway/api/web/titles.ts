@@ -1,8 +1,10 @@
 // Names a new conversation once its first answer is written. It happens at home, while the host has nothing else to do.
 import { type Chat, ownMessage } from '../../../shared/chat.ts'
 import { toFault } from '../../../shared/faults.ts'
+import type { Language } from '../../../shared/language.ts'
 import { log } from '../../../shared/log.ts'
 import { startOf } from '../../../shared/mcp/cut.ts'
+import { sayTo } from '../../../shared/messages/index.ts'
 import type { Answering } from '../../answer.ts'
 import type { Plan } from '../../plan/plan.ts'
 import type { Conversations } from '../../state/conversations.ts'
@@ -13,19 +15,13 @@ const MOST_TOKENS = 32
 /** A title is not worth holding its conversation in memory for longer. */
 const LIFE_MS = 2 * 60_000
 
-/** It follows the conversation itself, so the engine reads nothing twice and keeps its cache. */
-const REQUEST = ownMessage(
-  'user',
-  'Write a title of two to five words for the conversation above, in the language of my first message. Reply with the title alone.',
-)
-
 /** What a conversation is called until a model has named it. */
 export const titleFrom = (text: string) => startOf(text.trim().replace(/\s+/g, ' '), TITLE_CHARACTERS)
 
 /** Undefined if the reply is anything more than a title. */
 export function titleIn(reply: string): string | undefined {
   const bare = reply.replace(/^[\s#*_`]+|[\s*_`]+$/g, '')
-  const title = bare.replace(/^\p{Quotation_Mark}(\P{Quotation_Mark}*)\p{Quotation_Mark}$/u, '$1').replace(/[.。]$/, '')
+  const title = bare.replace(/^(?:\p{L}+[:：]\s*)?["“„«「『]([^"“”«»「」]*)["”“»」』]$/u, '$1').replace(/[.。]$/, '')
   return title && title === titleFrom(title) && !/[{}<>[\]*\p{Cc}]/u.test(title) ? title : undefined
 }
 
@@ -42,13 +38,16 @@ export class Titles {
     this.#aside = aside
   }
 
-  /** Never rejects. `chat` ends in the answer that has just been written. */
-  async write(id: string, plan: Plan, chat: Chat): Promise<void> {
+  /**
+   * Never rejects. `chat` ends in the answer that has just been written, so the engine reads nothing twice. A small model
+   * answers in the language that it is asked in, so that is the page's.
+   */
+  async write(id: string, plan: Plan, chat: Chat, language: Language): Promise<void> {
     const stop = new AbortController()
     const timer = setTimeout(() => stop.abort(), LIFE_MS)
     this.#underWay.set(id, stop)
     try {
-      const messages = [...chat.messages, REQUEST]
+      const messages = [...chat.messages, ownMessage('user', sayTo({ language })('title.request'))]
       const reply = await this.#aside(plan, { ...chat, messages, maxTokens: MOST_TOKENS, think: false }, stop.signal)
       const title = reply?.finish.reason === 'stop' && titleIn(reply.text)
       if (!title || !this.#conversations.needsTitle(id)) return

@@ -2,6 +2,7 @@
 import { computed, signal } from '@preact/signals'
 import { MAX_MESSAGE_CHARACTERS, type Submission, type Update } from '../../../shared/api/conversations.ts'
 import { api, randomId, Trouble } from '../../api.ts'
+import { language } from '../../language.ts'
 import {
   CONVERSATIONS,
   chatKey,
@@ -63,6 +64,7 @@ export async function submit(asked: Pick<Sending, 'action' | 'position'> & { tex
     photos: files.flatMap((file) => contents.value[file]?.photo ?? []),
     documents: files.flatMap((file) => contents.value[file]?.document ?? []),
     model: model.value.name,
+    language: language.value,
     homeOnly: turnedOn,
     mayGoTo: provider.value ? [provider.value] : [],
   }
