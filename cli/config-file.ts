@@ -3,13 +3,15 @@ import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import type * as z from 'zod'
 import { expandHome } from '../daemon/environment.ts'
-import { parseConfig } from '../shared/config/parse.ts'
+import type { ConfigValues } from '../shared/config/entries.ts'
+import { readConfig } from '../shared/config/parse.ts'
 import { Fault } from '../shared/faults.ts'
 
 const FILE_NAME = 'hearthgate.yaml'
 
-export const findConfigFile = (given?: string) =>
-  given ?? [FILE_NAME, join(homedir(), '.hearthgate', FILE_NAME)].find(existsSync)
+export const configPlaces = () => [FILE_NAME, join(homedir(), '.hearthgate', FILE_NAME)]
+
+export const findConfigFile = (given?: string) => given ?? configPlaces().find(existsSync)
 
 export function readTextFile(file: string): string {
   try {
@@ -24,13 +26,21 @@ export function readTextFile(file: string): string {
   }
 }
 
-/** Loads one half's config, or both. `dataDir` comes back absolute; a relative one starts at the file's folder. */
-export function loadConfig<Schema extends z.ZodObject<{ dataDir: z.ZodDefault<z.ZodString> }>>(
-  schema: Schema,
-  given?: string,
-): z.output<Schema> {
-  const file = findConfigFile(given)
-  const config = parseConfig(schema, file ? readTextFile(file) : '', file ?? FILE_NAME, process.env)
-  const dataDir = expandHome(config.dataDir)
-  return { ...config, dataDir: resolve(dirname(file ?? FILE_NAME), dataDir) }
+export type ConfigSchema = z.ZodObject<{ dataDir: z.ZodDefault<z.ZodString> }>
+
+export interface LoadedConfig<Schema extends ConfigSchema> {
+  file?: string
+  values: ConfigValues
+  config: z.output<Schema>
 }
+
+/** Reads one half's config, or both. `dataDir` comes back absolute; a relative one starts at the file's folder. */
+export function readConfigFile<Schema extends ConfigSchema>(schema: Schema, given?: string): LoadedConfig<Schema> {
+  const file = findConfigFile(given)
+  const { values, config } = readConfig(schema, file ? readTextFile(file) : '', file ?? FILE_NAME, process.env)
+  const dataDir = resolve(dirname(file ?? FILE_NAME), expandHome(config.dataDir))
+  return { file, values, config: { ...config, dataDir } }
+}
+
+export const loadConfig = <Schema extends ConfigSchema>(schema: Schema, given?: string) =>
+  readConfigFile(schema, given).config

@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
+import type { FileState } from '../shared/api/settings.ts'
 import type { DaemonConfig } from '../shared/config/schema.ts'
+import { engineKeys } from '../shared/config/engines.ts'
 import { Fault } from '../shared/faults.ts'
 import { log } from '../shared/log.ts'
 import { connect, enrol, gatewayAddress } from './dial.ts'
@@ -19,8 +22,12 @@ const DRAIN_MS = 25_000
 export interface Daemon {
   /** Rejects if the gateway turns this machine away for good. */
   done: Promise<void>
+  /** Without `config`, the file has a mistake, and what it said before stays. */
+  takeFile(state: FileState, config?: DaemonConfig['daemon']): Promise<void>
   stop(): Promise<void>
 }
+
+const engineKeysOf = (config: DaemonConfig['daemon']) => Object.keys(engineKeys).map((key) => config[key as keyof typeof engineKeys])
 
 export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, identity: Identity): Promise<Daemon> {
   const gateway = gatewayAddress(config.gateway, config.allowPlaintext)
@@ -30,6 +37,7 @@ export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, ide
 
   let tunnel: Tunnel | undefined
   let stopping = false
+  let file: FileState | undefined
   // While draining it offers nothing, so that new work goes elsewhere.
   const offered = <T extends { online: boolean }>(all: T[]) =>
     all.map((each) => ({ ...each, online: each.online && !stopping }))
@@ -39,6 +47,7 @@ export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, ide
       toolServers: offered(tools.list()),
       streamedSettings: true,
       readsDocuments: true,
+      file,
     })
   const engines = await startEngines({ config, dataDir, onChange: offer })
   const gate = new GpuGate((id) => engines.list().find((engine) => engine.id === id)?.slots ?? 1)
@@ -74,6 +83,23 @@ export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, ide
     }
   }
 
+  let applied = config
+  let lastChange = Promise.resolve()
+  function takeFile(state: FileState, next?: DaemonConfig['daemon']): Promise<void> {
+    const change = lastChange.then(async () => {
+      const before = [file, applied]
+      file = state.trouble || state.needsRestart?.length ? state : undefined
+      if (next && !stopping) {
+        if (!isDeepStrictEqual(engineKeysOf(next), engineKeysOf(applied))) await engines.apply(next)
+        applied = next
+        await tools.apply(next)
+      }
+      if (!isDeepStrictEqual(before, [file, applied])) offer()
+    })
+    lastChange = change.catch(() => {})
+    return change
+  }
+
   async function stop(): Promise<void> {
     stopping = true
     offer()
@@ -85,5 +111,5 @@ export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, ide
     await Promise.all([engines.close(), tools.close()])
   }
 
-  return { done: stayConnected(), stop }
+  return { done: stayConnected(), takeFile, stop }
 }

@@ -1,5 +1,5 @@
 import { type Context, Hono, type Next } from 'hono'
-import type { GatewayConfig } from '../shared/config/schema.ts'
+import type { ConfigValues } from '../shared/config/entries.ts'
 import { ENROL_PATH, VERSION_HEADER } from '../shared/tunnel/protocol.ts'
 import { answering } from './answer.ts'
 import { backupRoutes } from './api/admin/backup.ts'
@@ -44,17 +44,27 @@ import { StorageRoom } from './state/store/room.ts'
 import { ToolRuns } from './state/tool-runs.ts'
 import { UsageCounters } from './state/usage/counters.ts'
 import { WorkShares } from './state/usage/shares.ts'
-import { Provider, type Upload } from './upstreams/cloud/provider.ts'
+import type { Upload } from './upstreams/cloud/provider.ts'
+import { Providers } from './upstreams/cloud/providers.ts'
+import { settingsRoutes } from './api/admin/settings.ts'
+import { Alerts } from './policies/alerts.ts'
+import { Settings } from './state/settings/index.ts'
+import { StoredEntries } from './state/settings/stored.ts'
+import { Calendar } from './state/usage/calendar.ts'
+import { Spending } from './state/usage/spending.ts'
 import { Hosts } from './upstreams/home/hosts.ts'
 import { ToolServers } from './upstreams/tool-servers.ts'
 
 export interface GatewayDeps {
-  config: GatewayConfig
+  /** The gateway's keys of the config file. They have passed the schema. */
+  file: ConfigValues
   adminKey: string
   storage: SqlStorage
   /** What this runtime has room for. */
   bounds: { bytesInFlight: number; storedBytesAPerson: number }
   asset: FindAsset
+  /** Has `wake` called within so long. */
+  wakeIn(ms: number): void
   /** For a runtime that can tell when a request's body begins to leave. */
   upload?: Upload
 }
@@ -62,74 +72,87 @@ export interface GatewayDeps {
 export interface Gateway {
   fetch(request: Request, connection: Connection): Response | Promise<Response>
   hosts: Hosts
+  settings: Pick<Settings, 'config' | 'takeFile'>
+  wake(): Promise<void>
   /** Lets answers end, for at most `limitMs`, and then writes what is only in memory. */
   drain(limitMs: number): Promise<void>
 }
 
 /** The whole gateway, for either runtime. A runtime adds storage, files and the daemons' WebSockets. */
 export async function createGateway({
-  config,
+  file,
   adminKey,
   storage,
   bounds,
   asset,
+  wakeIn,
   upload,
 }: GatewayDeps): Promise<Gateway> {
-  const { publicUrl } = config
   const db = await openDatabase(storage)
+  const settings = new Settings(new StoredEntries(db, adminKey), file)
+  await settings.reload()
+  const calendar = new Calendar(() => settings.config.timeZone)
   const people = new People(db)
-  const counters = new UsageCounters(db)
+  const counters = new UsageCounters(db, calendar)
+  const spending = new Spending(db, calendar)
   const work = new WorkShares()
-  const records = new Records(db, config.keepRecords)
-  const departures = new Departures(db, counters)
-  const room = new StorageRoom(storage, config.storage.limitMb)
-  const { perPersonMb } = config.storage
-  const conversations = new Conversations(db, room, perPersonMb ? perPersonMb * 1e6 : bounds.storedBytesAPerson)
-  const approvals = new Approvals(db, config.approvals.expire)
-  const toolRuns = new ToolRuns(db, config.approvals)
+  const records = new Records(db, () => settings.config.keepRecords)
+  const departures = new Departures(db, counters, spending)
+  const room = new StorageRoom(storage, () => settings.config.storage.limitMb)
+  const bytesAPerson = () => (settings.config.storage.perPersonMb ?? 0) * 1e6 || bounds.storedBytesAPerson
+  const conversations = new Conversations(db, room, bytesAPerson)
+  const approvals = new Approvals(db, () => settings.config.approvals.expire)
+  const toolRuns = new ToolRuns(db, () => settings.config.approvals)
 
   const hosts = new Hosts(db)
-  const toolServers = new ToolServers(config.mcpServers, hosts)
-  const providers = config.cloud ? [new Provider(config.cloud, upload)] : []
+  const toolServers = new ToolServers(hosts)
+  const providers = new Providers(upload)
 
   const meter = new Meter(people, counters, records, departures)
   const tools = { servers: toolServers, approvals, runs: toolRuns }
-  const assistants = new Assistants(tools, people, config)
+  const assistants = new Assistants(tools, people)
   const attachments = new Attachments(hosts)
   const queues = new Queues()
-  const names = new ModelNames(config, hosts)
-  const planner = new Planner(names, toolServers, providers)
-  const answer = answering(
-    meter,
-    attachments,
-    assistants,
-    queues,
-    departures,
-    work,
-    new Calibrator(queues, config.calibrateAfter),
-  )
-  hosts.onInventory = () => {
+  const alerts = new Alerts({ db, settings, calendar, spending, hosts, wakeIn })
+  const planner = new Planner(new ModelNames(settings.config, hosts), toolServers, providers)
+  const calibrator = new Calibrator(queues, () => settings.config.calibrateAfter)
+  const answer = answering(meter, attachments, assistants, queues, departures, work, calibrator)
+
+  function prepareAssistants() {
+    const plans = Object.keys(settings.config.assistants).flatMap((name) => planner.standing(name) ?? [])
     // With one slot only the last one stays, so the first in the config goes last.
-    for (const plan of Object.keys(config.assistants)
-      .flatMap((name) => planner.standing(name) ?? [])
-      .reverse())
-      void answer.standBy(plan)
+    for (const plan of plans.reverse()) void answer.standBy(plan)
   }
+  function applySettings() {
+    const { config } = settings
+    planner.names = new ModelNames(config, hosts)
+    providers.apply(config.cloud)
+    toolServers.apply(config.mcpServers)
+    void alerts.tell()
+  }
+  applySettings()
+  settings.onChange = () => {
+    applySettings()
+    prepareAssistants()
+  }
+  hosts.onInventory = prepareAssistants
+  spending.onSettled = () => void alerts.tell()
 
   const auth = new Authenticator(people, adminKey)
-  const intake = { memory: new RequestMemory(bounds.bytesInFlight), work, people }
-  const meOf = (caller: Caller) => meView(people, counters, planner, caller)
+  const intake = { memory: new RequestMemory(bounds.bytesInFlight), work, people, settings, meter }
+  const meOf = (caller: Caller, address: string) => meView(people, counters, planner, caller, address)
   const windows = new Windows(meOf)
   const views = new ConversationViews(conversations, windows)
-  const titles = config.titles ? new Titles(conversations, views, answer.aside) : undefined
+  const titles = new Titles(conversations, views, answer.aside)
   const writer = new AnswerWriter({ conversations, views, approvals, planner, answer, memory: intake.memory, titles })
   const hostViews = () => hosts.all.map((host) => hostView(host, queues))
   const caches = {
     flush() {
       for (const part of [counters, records, hosts]) part.flush()
     },
-    reload() {
-      for (const part of [people, counters, hosts]) part.reload()
+    async reload() {
+      for (const part of [people, counters, spending, hosts]) part.reload()
+      await settings.reload()
       windows.closeAll()
     },
   }
@@ -137,17 +160,18 @@ export async function createGateway({
   const app = new Hono<AppEnv>()
     .get('/healthz', (c) => c.json({ status: 'ok' }))
     .post(ENROL_PATH, async (c) => c.json(await enrol(hosts, c.req.header(VERSION_HEADER), await readJson(c))))
-    .route('/', dialectRoutes(auth, { planner, answer, publicUrl }))
-    .route('/', toolRoutes({ auth, planner, assistants, ...tools, writer, publicUrl }))
+    .route('/', dialectRoutes(auth, { planner, answer }))
+    .route('/', toolRoutes({ auth, planner, assistants, ...tools, writer }))
     .route('/', libraryRoutes(auth, toolServers, meter))
     .use('/app/api/*', uncached)
-    .route('/', accountRoutes({ auth, people, windows, meOf, publicUrl }))
-    .route('/', conversationRoutes({ auth, conversations, views, windows, writer, answer, publicUrl }))
+    .route('/', accountRoutes({ auth, people, windows, meOf }))
+    .route('/', conversationRoutes({ auth, conversations, views, windows, writer, answer }))
     .route('/', documentRoutes(auth, attachments))
     .use('/admin/api/*', uncached, auth.owner)
-    .route('/admin/api', peopleRoutes(people, counters, publicUrl))
+    .route('/admin/api', peopleRoutes(people, counters))
     .route('/admin/api', hostRoutes(hosts, hostViews))
-    .route('/admin/api', statusRoutes({ config, hostViews, room, names, people, counters, toolServers, providers }))
+    .route('/admin/api', statusRoutes({ settings, hostViews, room, planner, people, spending, toolServers, providers, alerts }))
+    .route('/admin/api', settingsRoutes(settings, providers, calendar))
     .route('/admin/api', logRoutes(records, departures, toolRuns))
     .route('/admin/api', backupRoutes(db, room, caches))
     .use('/metrics', auth.owner)
@@ -158,13 +182,13 @@ export async function createGateway({
   async function drain(limitMs: number) {
     approvals.stopWaiting()
     await meter.active.drain(limitMs)
-    titles?.dropAll()
+    titles.dropAll()
     windows.closeAll()
     await toolServers.close()
     caches.flush()
   }
 
-  return { fetch: (request, connection) => app.fetch(request, { connection, intake }), hosts, drain }
+  return { fetch: (request, connection) => app.fetch(request, { connection, intake }), hosts, settings, wake: () => alerts.tell(), drain }
 }
 
 async function uncached(c: Context, next: Next) {

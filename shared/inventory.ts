@@ -87,6 +87,8 @@ export const inventory = z.object({
   streamedSettings: z.boolean().optional(),
   /** Nor does that one read documents. */
   readsDocuments: z.boolean().optional(),
+  /** How its daemon stands to its config file. */
+  file: z.object({ trouble: z.string().optional(), needsRestart: z.array(z.string()).optional() }).optional(),
 })
 
 export type Abilities = z.infer<typeof abilities>

@@ -19,6 +19,7 @@ const withLimits = (command: Command) =>
     .option('--tokens-per-day <n|none>', '(at first none)')
     .option('--cloud <yes|no>', 'may the cloud answer (at first yes)')
     .option('--cloud-tokens-per-day <n>', '(at first 200000)')
+    .option('--providers <a,b|all>', 'those that may answer (at first all)')
     .option('--models <a,b|all>', '(at first all)')
     .option('--tools <a,b|none>', 'tool servers (at first none)')
     .option('--budget <duration|default>', 'the wait for a first token, before the cloud joins in')
@@ -40,6 +41,7 @@ export function addAdminCommands(program: Command): void {
       '--yes',
       "don't ask first",
     ),
+    uninvite: define(users, 'uninvite <name>', "cancel a person's open sign-in link"),
     listKeys: define(users, 'keys <name>', "show a person's keys and devices"),
     addKey: define(users, 'add-key <name>', 'print a new API key for a person')
       .option('--name <label>', 'what it is for', 'API key')

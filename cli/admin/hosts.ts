@@ -1,7 +1,7 @@
-import type { GatewayStatus, HostView } from '../../shared/api/status.ts'
+import type { GatewayStatus, HostView, ProviderView } from '../../shared/api/status.ts'
 import type { LibraryState } from '../../shared/libraries.ts'
 import { english } from '../../shared/messages/index.ts'
-import { libraryLabel, storageLabel, storageWarning, unmatchedWarning } from '../../shared/status-wording.ts'
+import { libraryLabel, money, storageLabel, warningsOf } from '../../shared/status-wording.ts'
 import { table } from '../terminal.ts'
 import { adminClient, named } from './client.ts'
 import type { GatewayFlags } from './options.ts'
@@ -31,8 +31,8 @@ export async function listHosts(flags: GatewayFlags): Promise<void> {
 
 export async function addHost(name: string, flags: GatewayFlags): Promise<void> {
   const admin = adminClient(flags)
-  const made = await admin.request<{ token: string }>('POST', HOSTS, { name })
-  show(flags, made, joinCommand(admin.url, made.token))
+  const made = await admin.request<{ token: string; gateway?: string }>('POST', HOSTS, { name })
+  show(flags, made, joinCommand(made.gateway ?? admin.url, made.token))
 }
 
 export async function removeHost(name: string, flags: GatewayFlags): Promise<void> {
@@ -47,28 +47,24 @@ function libraryText(name: string, library: LibraryState): string {
   return table([[`Library ${name}`, libraryLabel(english, library)], ...notes])
 }
 
+function providerText({ provider, model, tokensToday, tokensPerDay, costThisMonth, costPerMonth }: ProviderView, currency?: string): string {
+  const sums = [costThisMonth, costPerMonth].flatMap((sum) => (sum === undefined ? [] : money(english, sum, currency)))
+  const tokens = `${model} at ${provider}: ${amount(tokensToday)} of ${amount(tokensPerDay)} tokens today`
+  return sums.length ? `${tokens}, ${sums.join(' of ')} this month` : tokens
+}
+
 export async function status(flags: GatewayFlags): Promise<void> {
   const admin = adminClient(flags)
   const all = await admin.request<GatewayStatus>('GET', '/admin/api/status?probe=1')
-  const { cloud, toolServers } = all
+  const { cloud, providers = cloud ? [cloud] : [], toolServers } = all
   const facts = table([
     ['Gateway', `${admin.url} (${all.version})`],
     ['People', Object.keys(all.people).length],
-    [
-      'Cloud',
-      cloud
-        ? `${cloud.model} at ${cloud.provider}: ${amount(cloud.tokensToday)} of ${amount(cloud.tokensPerDay)} tokens today`
-        : 'off',
-    ],
+    ...(providers.length ? providers.map((each) => ['Cloud', providerText(each, all.currency)]) : [['Cloud', 'off']]),
     ['Storage', all.storage ? storageLabel(english, all.storage) : 'not known'],
     ['Tools', toolServers.map(({ name, online }) => (online ? name : `${name} (down)`)).join(', ') || 'none'],
   ])
-  const warnings = [
-    ...(all.unmatched ?? []).map((each) => unmatchedWarning(english, each)),
-    storageWarning(english, all.storage),
-  ]
-    .flatMap((warning) => (warning ? `Warning: ${warning}.` : []))
-    .join('\n')
+  const warnings = warningsOf(english, all).map((warning) => `Warning: ${warning}.`).join('\n')
   const libraries = toolServers.flatMap(({ name, library }) => (library ? libraryText(name, library) : []))
   show(flags, all, [facts, hostTable(all.hosts), ...libraries, warnings].filter(Boolean).join('\n\n'))
 }

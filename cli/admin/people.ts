@@ -1,5 +1,6 @@
 import { renderUnicodeCompact } from 'uqr'
 import * as z from 'zod'
+import { isLoopback } from '../../shared/addresses.ts'
 import type { Invitation, PersonView } from '../../shared/api/people.ts'
 import { duration } from '../../shared/config/values.ts'
 import { Fault } from '../../shared/faults.ts'
@@ -36,6 +37,7 @@ const limitFlags = z
     tokensPerDay: orUnset('none', whole),
     cloud: yesOrNo,
     cloudTokensPerDay: whole,
+    providers: orUnset('all', list),
     models: orUnset('all', list),
     tools: z.preprocess((text) => (text === 'none' ? '' : text), list),
     budget: orUnset('default', duration),
@@ -65,7 +67,7 @@ export async function invite(name: string | undefined, flags: GatewayFlags & { e
     renderUnicodeCompact(link),
     link,
     `It signs one browser in as ${name ?? 'the owner'}${known && name ? ', who is already a member' : ''}, until ${new Date(expiresAt).toLocaleString()}.`,
-    /^(127\.|localhost$|\[::1\]$)/.test(new URL(link).hostname) &&
+    isLoopback(link) &&
       'Only this machine can open that address: see docs/remote-access.md.',
   ]
   show(flags, { id, link, expiresAt }, lines.filter(Boolean).join('\n'))
@@ -74,7 +76,7 @@ export async function invite(name: string | undefined, flags: GatewayFlags & { e
 export async function listUsers(flags: GatewayFlags): Promise<void> {
   const people = await adminClient(flags).list<PersonView>(USERS)
   const rows = people.map((each) => [
-    each.owner ? `${each.name} (owner)` : each.name,
+    each.name + (each.owner ? ' (owner)' : '') + (each.invitedUntil ? ' (invited)' : ''),
     `${each.requestsPerMinute}/min, ${each.concurrent} at once`,
     `${amount(each.today.tokens)} / ${amount(each.tokensPerDay)}`,
     each.cloud ? `${amount(each.today.cloudTokens)} / ${amount(each.cloudTokensPerDay)}` : 'off',
@@ -113,6 +115,13 @@ export async function removeUser(name: string, flags: GatewayFlags & { yes?: boo
   show(flags, { id }, `Removed ${name}.`)
 }
 
+export async function uninvite(name: string, flags: GatewayFlags): Promise<void> {
+  const admin = adminClient(flags)
+  const { id } = await find(admin, name)
+  await admin.request('DELETE', `${USERS}/${id}/invitations`)
+  show(flags, { id }, `${name} has no open link now.`)
+}
+
 export async function listKeys(name: string, flags: GatewayFlags): Promise<void> {
   const { credentials } = await find(adminClient(flags), name)
   const rows = credentials.map((each) => [
@@ -121,8 +130,9 @@ export async function listKeys(name: string, flags: GatewayFlags): Promise<void>
     each.trusted ? 'trusted key' : each.kind,
     each.cloudNotice ? 'yes' : 'no',
     new Date(each.createdAt).toLocaleDateString(),
+    each.usedAt ? new Date(each.usedAt).toLocaleDateString() : '',
   ])
-  show(flags, { data: credentials }, table([['ID', 'NAME', 'KIND', 'CLOUD NOTICE', 'SINCE'], ...rows]))
+  show(flags, { data: credentials }, table([['ID', 'NAME', 'KIND', 'CLOUD NOTICE', 'SINCE', 'LAST USED'], ...rows]))
 }
 
 export async function addKey(name: string, flags: GatewayFlags & { name: string }): Promise<void> {

@@ -1,5 +1,6 @@
 import manifest from '../../package.json' with { type: 'json' }
 import type { GatewayStatus, HostView, UnmatchedName } from '../../shared/api/status.ts'
+import type { ConfigValues } from '../../shared/config/entries.ts'
 import { serverOf } from '../../shared/config/tools.ts'
 import type { LibraryState } from '../../shared/libraries.ts'
 import { english } from '../../shared/messages/index.ts'
@@ -7,9 +8,11 @@ import { aidsLabel, libraryLabel, storageWarning, unmatchedWarning } from '../..
 import { GatewayClient, locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'
 import { knownAdminKey } from '../data-dir.ts'
+import { checkCloud } from './cloud.ts'
+import { checkSettings } from './settings.ts'
 import { type Finding, fail, ok, warn } from './finding.ts'
 
-export async function* checkGateway(flags: GatewayFlags): AsyncGenerator<Finding> {
+export async function* checkGateway(flags: GatewayFlags, file: ConfigValues): AsyncGenerator<Finding> {
   const { url, dataDir } = locateGateway(flags)
   const key = knownAdminKey(dataDir)
   const client = new GatewayClient(url, key ?? 'none')
@@ -24,7 +27,7 @@ export async function* checkGateway(flags: GatewayFlags): AsyncGenerator<Finding
   if (!status)
     return yield (key ? fail : warn)(
       'admin key',
-      `it is ${key ? 'refused' : 'not here'}, so the tunnel and tools can't be checked`,
+      `it is ${key ? 'refused' : 'not here'}, so the tunnel, tools and cloud can't be checked`,
       setKey,
     )
   if (status.version !== manifest.version)
@@ -54,6 +57,9 @@ export async function* checkGateway(flags: GatewayFlags): AsyncGenerator<Finding
           )
   yield* (status.unmatched ?? []).map(checkUnmatched)
   yield* checkToolServers(status)
+  if (!status.providers) return yield warn('gateway', 'it is too old to tell its settings', 'Update it.')
+  yield* checkSettings(client, status, file)
+  yield* checkCloud(client, status)
 }
 
 const isLoaded = ({ engines }: HostView, model: string) =>

@@ -1,10 +1,9 @@
 import { Identity } from '../../daemon/identity.ts'
 import { wholeConfig } from '../../shared/config/schema.ts'
 import type { GatewayFlags } from '../admin/options.ts'
-import { findConfigFile, loadConfig } from '../config-file.ts'
+import { type LoadedConfig, readConfigFile } from '../config-file.ts'
 import { readNote } from '../data-dir.ts'
 import { printable } from '../terminal.ts'
-import { checkCloud } from './cloud.ts'
 import { checkEngines } from './engines.ts'
 import { type Finding, fail, ok } from './finding.ts'
 import { checkGateway } from './gateway.ts'
@@ -13,17 +12,17 @@ import { checkLocalNetwork } from './local-network.ts'
 type Flags = GatewayFlags & { model?: string }
 
 async function* findings(flags: Flags): AsyncGenerator<Finding> {
-  let config: ReturnType<typeof wholeConfig.parse>
+  let loaded: LoadedConfig<typeof wholeConfig>
   try {
-    config = loadConfig(wholeConfig, flags.config)
+    loaded = readConfigFile(wholeConfig, flags.config)
   } catch (error) {
     return yield fail('config', (error as Error).message, 'Correct that, and run doctor again.')
   }
-  yield ok('config', findConfigFile(flags.config) ?? 'no file, so the defaults')
+  const { file, config, values } = loaded
+  yield ok('config', file ?? 'no file, so the defaults')
   const dialled = config.daemon.gateway ?? (await Identity.gatewayOf(config.dataDir))
   const url = flags.url ?? readNote(config.dataDir, 'gateway.url') ?? dialled?.replace(/^ws/, 'http')
-  yield* checkGateway({ ...flags, url })
-  yield* checkCloud(config)
+  yield* checkGateway({ ...flags, url }, values)
   yield* checkLocalNetwork()
   yield* checkEngines(config.daemon, config.budget, flags.model)
 }
@@ -39,6 +38,5 @@ export async function runDoctor(flags: Flags): Promise<void> {
       )
   }
   if (flags.json) console.log(printable(JSON.stringify({ findings: all }, null, 2)))
-  // A provider's refusal leaves a timer running, so the process would not end by itself.
   process.stdout.write('', () => process.exit(all.some(({ level }) => level === 'fail') ? 1 : 0))
 }

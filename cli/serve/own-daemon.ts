@@ -13,9 +13,10 @@ import { printable } from '../terminal.ts'
  */
 export async function startOwnDaemon(
   gateway: NodeGateway,
-  config: DaemonConfig,
+  first: DaemonConfig,
   onEnrolledAgain?: () => Promise<void>,
-): Promise<Pick<Daemon, 'stop'>> {
+): Promise<Pick<Daemon, 'takeFile' | 'stop'>> {
+  let config = first
   // Its own file, so that an enrolment at a remote gateway is left alone.
   const identity = await Identity.load(config.dataDir, 'local-host.json')
   let daemon = await startEnrolled(gateway, config, identity)
@@ -38,6 +39,10 @@ export async function startOwnDaemon(
     if (!stopping) console.error(`hearthgate: this machine's daemon has stopped: ${printable(toFault(error).message)}`)
   })
   return {
+    takeFile(state, next) {
+      if (next) config = { ...config, daemon: next }
+      return daemon.takeFile(state, next)
+    },
     stop() {
       stopping = true
       return daemon.stop()

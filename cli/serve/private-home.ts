@@ -8,14 +8,13 @@ import { startOwnDaemon } from './own-daemon.ts'
 /** A gateway and daemon in front of one engine, with no cloud and no limits, that leave nothing behind. */
 export async function startPrivateHome({ engineUrl, apiKey }: { engineUrl: string; apiKey?: string }) {
   const dataDir = mkdtempSync(join(tmpdir(), 'hearthgate-'))
+  const settings = { calibrateAfter: false, budget: { stall: '10m' } }
   const config = wholeConfig.parse({
     dataDir,
     listen: '127.0.0.1:0',
-    calibrateAfter: false,
-    budget: { stall: '10m' },
     daemon: { engines: [{ url: engineUrl, apiKey }] },
   })
-  const gateway = await openGateway(config)
+  const gateway = await openGateway(config, settings)
   const daemon = await startOwnDaemon(gateway, config)
   const user = { name: 'eval', requestsPerMinute: 1_000_000, concurrent: 1000 }
   const { key } = await gateway.admin.request<{ key: string }>('POST', '/admin/api/users', user)

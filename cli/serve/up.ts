@@ -1,30 +1,38 @@
 import type { Hosts } from '../../gateway/upstreams/home/hosts.ts'
-import { wholeConfig } from '../../shared/config/schema.ts'
+import { daemonConfig } from '../../shared/config/schema.ts'
 import { startLogging } from '../../shared/log.ts'
 import { welcomeOwner } from '../admin/welcome.ts'
-import { loadConfig } from '../config-file.ts'
+import { readConfigFile } from '../config-file.ts'
 import { ensureEngine } from '../first-run/index.ts'
 import { printable } from '../terminal.ts'
 import type { ServeFlags } from './flags.ts'
-import { openGateway, withListenFlag } from './gateway.ts'
+import { openConfiguredGateway } from './gateway.ts'
 import { runUntilStopped } from './lifetime.ts'
 import { startOwnDaemon } from './own-daemon.ts'
+import { watchConfig } from './watch-config.ts'
 
 const ENROLLED_AGAIN = `A restore or an owner removed this machine's host, so it was added again.
 To serve without this machine's models, run "hearthgate gateway" in place of "up".`
 
 export async function runUp(flags: ServeFlags): Promise<void> {
-  const config = withListenFlag(loadConfig(wholeConfig, flags.config), flags)
+  const first = readConfigFile(daemonConfig, flags.config)
+  const { config } = first
   startLogging('warning')
-  const gateway = await openGateway(config)
+  const gateway = await openConfiguredGateway(flags)
   const engine = await ensureEngine(config)
   async function greet() {
     const owner = await welcomeOwner(gateway.admin, config.dataDir)
-    console.log(printable(greeting(config.publicUrl?.replace(/\/+$/, '') ?? gateway.url, owner, gateway.hosts)))
+    console.log(printable(greeting(gateway.settings.config.publicUrl?.replace(/\/+$/, '') ?? gateway.url, owner, gateway.hosts)))
   }
   const daemon = await startOwnDaemon(gateway, config, () => {
     console.log(ENROLLED_AGAIN)
     return greet()
+  })
+  watchConfig({
+    schema: daemonConfig,
+    first,
+    fixed: () => ({}),
+    take: (state, loaded) => daemon.takeFile(state, loaded?.config.daemon),
   })
   await greet()
 

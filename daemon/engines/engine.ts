@@ -13,7 +13,7 @@ const LONGEST_NAME = 512
 
 /** One place where an engine may run: what is there now, and what it offers. */
 export class Engine {
-  readonly place: Place
+  place: Place
   /** Replaced, never changed, so that a change shows as a new object. */
   info: EngineInfo
   /** Why it is offline. */
@@ -23,11 +23,14 @@ export class Engine {
   busy = 0
   /** Set while it is online. */
   driver?: Driver
-  readonly #settings: EngineSettings
+  #settings: EngineSettings
   readonly #onChange: () => void
   #client?: EngineClient
+  #apiKey?: string
   #looking?: Promise<void>
   #closed = false
+  #hasOldDriver = false
+  #isRetired = false
 
   constructor(place: Place, settings: EngineSettings, onChange: () => void, remembered?: EngineInfo) {
     this.place = place
@@ -71,8 +74,23 @@ export class Engine {
       if (fault.status >= 500 || fault.code === 'model_not_found') void this.look()
       throw fault
     } finally {
-      this.busy--
+      if (!--this.busy && this.#isRetired) this.close()
     }
+  }
+
+  /** It goes on serving with its old driver until it has one with these settings. */
+  async apply(place: Place, settings: EngineSettings): Promise<void> {
+    await this.#looking
+    this.place = place
+    this.#settings = settings
+    this.#hasOldDriver = true
+    await this.look()
+  }
+
+  /** Closes it when its requests have ended. */
+  retire(): void {
+    this.#isRetired = true
+    if (!this.busy) this.close()
   }
 
   close(): void {
@@ -82,7 +100,7 @@ export class Engine {
 
   async #look(): Promise<void> {
     try {
-      const survey = await this.driver?.survey().catch(() => undefined)
+      const survey = !this.#hasOldDriver && (await this.driver?.survey().catch(() => undefined))
       if (survey) this.#offer(survey)
       else await this.#identify()
     } catch (error) {
@@ -97,11 +115,14 @@ export class Engine {
   async #identify(): Promise<void> {
     const address = await this.place.locate()
     if (!address || this.#closed) throw new Fault('engine_unavailable')
-    if (!this.#client || !address.url.startsWith(this.#client.url)) this.#client = new EngineClient(address)
+    if (!this.#client || !address.url.startsWith(this.#client.url) || address.apiKey !== this.#apiKey)
+      this.#client = new EngineClient(address)
+    this.#apiKey = address.apiKey
     const client = this.#client
     const driver = (await findOllama(client, this.#settings)) ?? (await findCompatible(client, this.#settings))
     const survey = await driver.survey()
     this.driver = driver
+    this.#hasOldDriver = false
     this.trouble = undefined
     this.hasAnswered = true
     this.#offer(survey, driver.kind)

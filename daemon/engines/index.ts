@@ -28,11 +28,14 @@ export async function startEngines(options: Options): Promise<Engines> {
   return engines
 }
 
+const briefly = (looks: Promise<unknown>[]) =>
+  Promise.race([Promise.all(looks), sleep(FIRST_LOOK_MS, undefined, { ref: false })])
+
 /** All the engines of this machine. */
 export class Engines {
-  readonly #engines: Engine[]
+  #engines: Engine[]
   readonly #memory: Memory
-  readonly #warmer: Warmer
+  #warmer: Warmer
   #onChange?: () => void
   #timer?: NodeJS.Timeout
   #list?: EngineInfo[]
@@ -51,10 +54,22 @@ export class Engines {
   async watch(onChange: () => void): Promise<void> {
     const lookAround = () => this.#engines.map((engine) => engine.look().then(() => this.#timer && this.#warmer.tend()))
     this.#timer = setInterval(lookAround, LOOK_INTERVAL_MS).unref()
-    await Promise.race([Promise.all(lookAround()), sleep(FIRST_LOOK_MS, undefined, { ref: false })])
+    await briefly(lookAround())
     for (const { place, url, trouble } of this.#engines)
       if (place.configured && trouble) log.warn('no engine at {url}: {trouble}', { url, trouble })
     this.#onChange = onChange
+  }
+
+  /** New engines are looked at before old ones go, so that a model which both have is never missing. */
+  async apply(config: EngineSettings): Promise<void> {
+    const before = this.#engines
+    const places = placesOf(config).map((place) => ({ place, known: before.find((each) => each.place.id === place.id) }))
+    const engines = places.map(({ place, known }) => known ?? new Engine(place, config, () => this.#changed()))
+    await briefly(places.map(({ place }, index) => (engines[index] as Engine).apply(place, config)))
+    this.#engines = engines
+    this.#warmer = new Warmer(engines, config, this.#memory, this.#warmer)
+    for (const engine of before) if (!engines.includes(engine)) engine.retire()
+    this.#changed()
   }
 
   list(): EngineInfo[] {

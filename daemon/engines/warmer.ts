@@ -16,9 +16,10 @@ export class Warmer {
   readonly #memory: Memory
   /** An engine gets a new driver each time it comes back, and then needs warming again. */
   readonly #visitedAt = new WeakMap<Driver, number>()
-  #usedSinceStart = false
+  #usedSinceStart: boolean
 
-  constructor(engines: Engine[], settings: EngineSettings, memory: Memory) {
+  constructor(engines: Engine[], settings: EngineSettings, memory: Memory, earlier?: Warmer) {
+    this.#usedSinceStart = earlier ? earlier.#usedSinceStart : false
     this.#engines = engines
     this.#settings = settings
     this.#memory = memory

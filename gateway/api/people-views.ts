@@ -21,18 +21,20 @@ export function personView(people: People, counters: UsageCounters, user: User):
   return {
     ...shown,
     credentials: people.credentialsOf(user.id),
+    invitedUntil: people.invitedUntil(user.id),
     today: { tokens: sum('tokens'), cloudTokens: sum('cloudTokens') },
   }
 }
 
-export const meView = (people: People, counters: UsageCounters, planner: Planner, caller: Caller): Me => ({
+export const meView = (people: People, counters: UsageCounters, planner: Planner, caller: Caller, address: string): Me => ({
   ...personView(people, counters, caller.user),
   language: caller.user.language,
   instructions: caller.user.instructions,
   deviceId: caller.credential.id,
   offered: planner.listings(caller),
-  defaultModel: planner.defaultModel,
-  provider: planner.providersOf(caller)[0] ?? null,
+  defaultModel: planner.names.defaultModel,
+  mayGoTo: planner.providersOf(caller),
+  address,
 })
 
 /** The token is in the fragment, which browsers and link previews never send. */
@@ -41,7 +43,8 @@ export async function invitation(
   origin: string,
   userId: string,
   lifetimeMs: number,
+  deviceId?: string,
 ): Promise<Invitation> {
-  const { token, expiresAt } = await people.invite(userId, lifetimeMs)
+  const { token, expiresAt } = await people.invite(userId, lifetimeMs, deviceId)
   return { link: `${origin}/join#${token}`, expiresAt }
 }

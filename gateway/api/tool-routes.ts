@@ -30,11 +30,10 @@ interface Parts {
   runs: ToolRuns
   servers: Pick<ToolServers, 'find'>
   writer: Pick<AnswerWriter, 'resume'>
-  publicUrl?: string
 }
 
 export function toolRoutes(parts: Parts): Hono<AppEnv> {
-  const { planner, assistants, approvals, runs, servers, writer, publicUrl } = parts
+  const { planner, assistants, approvals, runs, servers, writer } = parts
   const { anyone } = parts.auth
 
   const infoOf = ({ server, tool }: Approval) => servers.find(server)?.tools.find(({ name }) => name === tool)
@@ -61,7 +60,7 @@ export function toolRoutes(parts: Parts): Hono<AppEnv> {
     .get('/v1/tools', anyone, async (c) => {
       const { caller } = c.var
       const target = planner.target(caller, c.req.query('model') ?? '')
-      const offered = await assistants.toolsOf({ ...target, mayUseTools: (server) => mayUseTools(caller.user, server) })
+      const offered = await assistants.toolsOf({ ...target, config: planner.names.config, mayUseTools: (server) => mayUseTools(caller.user, server) })
       const data = offered.map(({ name, server, info, rule }) => ({
         name,
         server: server.name,
@@ -89,7 +88,7 @@ export function toolRoutes(parts: Parts): Hono<AppEnv> {
         const text = infoOf(asked)?.readOnly ? null : asked.arguments
         runs.refuse({ ...caller, identity: asked.identity }, { ...asked, arguments: text })
       }
-      if (asked?.conversationId) await writer.resume(caller, originOf(c, publicUrl), asked.conversationId, id)
+      if (asked?.conversationId) await writer.resume(caller, originOf(c), asked.conversationId, id)
       return c.json({ id, decision })
     })
     .delete('/v1/approvals/:id', anyone, (c) => {

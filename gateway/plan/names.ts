@@ -13,33 +13,44 @@ export interface Target {
   homeModel: string
   /** The config says `cloud: false` of one of the names on the way to the model. */
   homeOnly: boolean
-  /** Its own stand-in in the cloud, if the config names one. */
-  cloudModel?: string
+  /** What the config says of its stand-ins, under the nearest of its names first. */
+  standIns: Settings['cloud'][]
+  /** Set for a provider's own model, which `homeModel` then names. */
+  provider?: string
   budget: Budget
 }
 
-type Config = Pick<GatewayConfig, 'models' | 'assistants' | 'budget' | 'defaultModel'>
-type Settings = Config['models'][string]
+type Settings = GatewayConfig['models'][string]
 
-/** The names on offer: assistants, aliases and the models at home. */
+/** A bare name is that of a model at the first provider. Another would hardly have it. */
+export function standInAt(cloud: Settings['cloud'], provider: string, isFirst: boolean): string | undefined {
+  if (typeof cloud === 'object') return Object.hasOwn(cloud, provider) ? cloud[provider] : undefined
+  return (isFirst && cloud) || undefined
+}
+
+/** The names on offer: assistants, aliases, the models at home and those of providers. */
 export class ModelNames {
-  readonly #config: Config
+  readonly config: GatewayConfig
   readonly #home: { models: ReadonlyMap<string, Place[]> }
   readonly #assistants: Map<string, AssistantConfig>
   readonly #aliases = new Map<string, string>()
+  /** Each name says that it is the cloud's, since most apps show nothing but names. */
+  readonly #ofProviders = new Map<string, { provider: string; homeModel: string }>()
   /** Each entry of `models`, under the key that all spellings of its name share. */
   readonly #settings: Map<string, [name: string, settings: Settings][]>
 
-  constructor(config: Config, home: { models: ReadonlyMap<string, Place[]> }) {
-    this.#config = config
+  constructor(config: GatewayConfig, home: { models: ReadonlyMap<string, Place[]> }) {
+    this.config = config
     this.#home = home
     this.#assistants = new Map(Object.entries(config.assistants))
     this.#settings = Map.groupBy(Object.entries(config.models), ([name]) => modelKey(name))
     for (const [name, { model }] of Object.entries(config.models)) if (model) this.#aliases.set(name, model)
+    for (const { name: provider, offer } of config.cloud)
+      for (const model of offer) this.#ofProviders.set(`cloud/${provider}/${model}`, { provider, homeModel: model })
   }
 
   all(): string[] {
-    return [...new Set([...this.#assistants.keys(), ...this.#aliases.keys(), ...this.#home.models.keys()])]
+    return [...new Set([...this.#assistants.keys(), ...this.#aliases.keys(), ...this.#home.models.keys(), ...this.#ofProviders.keys()])]
   }
 
   placesOf(homeModel: string): Place[] {
@@ -50,6 +61,9 @@ export class ModelNames {
     const isListed = this.#home.models.has(written) || this.#assistants.has(written) || this.#aliases.has(written)
     const name = isListed ? written : findModel(this.all(), written)
     if (name === undefined) return undefined
+    const isOwn = this.#home.models.has(name) || this.#assistants.has(name) || this.#aliases.has(name)
+    const ofProvider = !isOwn && this.#ofProviders.get(name)
+    if (ofProvider) return { name, ...ofProvider, homeOnly: false, standIns: [], budget: this.config.budget }
     const assistant = this.#assistants.get(name)
     const path = assistant ? [name, ...this.#pathFrom(assistant.model)] : this.#pathFrom(name)
     const entries = path.flatMap((each) => this.#settings.get(modelKey(each)) ?? [])
@@ -60,22 +74,22 @@ export class ModelNames {
       assistant,
       homeModel: path.at(-1) ?? name,
       homeOnly: entries.some(([, { cloud }]) => cloud === false),
-      cloudModel: applying.find(({ cloud }) => cloud)?.cloud || undefined,
-      budget: Object.assign({ ...this.#config.budget }, ...applying.reverse().map(({ budget }) => budget)),
+      standIns: applying.map(({ cloud }) => cloud),
+      budget: Object.assign({ ...this.config.budget }, ...applying.reverse().map(({ budget }) => budget)),
     }
   }
 
   get defaultModel(): string | undefined {
-    const written = this.#config.defaultModel
+    const written = this.config.defaultModel
     return written && this.resolve(written)?.name
   }
 
   /** The config's names that lead to no model. Such a name is most likely misspelt, and then protects nothing. */
   unmatched(): UnmatchedName[] {
-    const name = this.#config.defaultModel
+    const name = this.config.defaultModel
     const lostDefault = name && !this.defaultModel ? [{ section: 'defaultModel', name, model: name } as const] : []
     const others = (['models', 'assistants'] as const).flatMap((section) =>
-      Object.keys(this.#config[section]).flatMap((name) => {
+      Object.keys(this.config[section]).flatMap((name) => {
         const target = this.resolve(name)
         // Settings for an assistant are judged with that assistant.
         if (section === 'models' && target?.assistant) return []

@@ -1,5 +1,5 @@
 import type { AidName } from '../../shared/aids.ts'
-import type { Budget } from '../../shared/config/schema.ts'
+import type { Budget, GatewayConfig } from '../../shared/config/schema.ts'
 import type { AssistantConfig } from '../../shared/config/tools.ts'
 import type { Say } from '../../shared/language.ts'
 import type { Route } from '../../shared/report.ts'
@@ -53,6 +53,8 @@ export interface EmbedPlan extends RequestPlan {
 /** All that is decided about a chat before it starts. Its functions read what may change while it runs. */
 export interface Plan extends RequestPlan {
   readonly kind: 'chat' | 'background'
+  /** As it was when the request began. */
+  readonly config: GatewayConfig
   readonly assistant?: AssistantConfig
   /** Tells conversations apart, so that each goes back to the host that has it cached. */
   readonly conversation: string
@@ -68,7 +70,7 @@ export interface Plan extends RequestPlan {
   readonly cloudNotice: boolean
   /** Speaks the language that the person has chosen. */
   readonly say: Say
-  /** False if it is pinned to the cloud. */
+  /** False if it is pinned to the cloud, or is for a provider's own model. */
   readonly usesHome: boolean
   /** In the order in which they are tried. Empty if it must stay home. */
   readonly standIns: readonly StandIn[]
@@ -77,4 +79,4 @@ export interface Plan extends RequestPlan {
 }
 
 /** Of work that is done for no person. */
-export type StandingPlan = PreparePlan & Pick<Plan, 'name' | 'mayUseTools'> & { readonly assistant: AssistantConfig }
+export type StandingPlan = PreparePlan & Pick<Plan, 'name' | 'config' | 'mayUseTools'> & { readonly assistant: AssistantConfig }

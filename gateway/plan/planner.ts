@@ -8,21 +8,23 @@ import { type ModelProfile, PLAIN_MODEL } from '../../shared/inventory.ts'
 import { sayTo } from '../../shared/messages/index.ts'
 import type { Caller, User } from '../state/people.ts'
 import type { Provider } from '../upstreams/cloud/provider.ts'
+import type { Providers } from '../upstreams/cloud/providers.ts'
 import { conversationKey, isOnline, missingModel } from '../upstreams/home/placement.ts'
 import type { ToolServers } from '../upstreams/tool-servers.ts'
 import { checkChat, checkEmbed } from './checks.ts'
-import type { ModelNames, Target } from './names.ts'
+import { type ModelNames, standInAt, type Target } from './names.ts'
 import type { ChatOptions, EmbedPlan, Plan, StandingPlan } from './plan.ts'
-import { isHomeOnly, mayUseCloud, mayUseModel, mayUseTools } from './rights.ts'
+import { isHomeOnly, mayUseModel, mayUseProvider, mayUseTools } from './rights.ts'
 
 /** Resolves a request, once, into its plan. It also tells a person what such a plan would allow. */
 export class Planner {
-  readonly #names: ModelNames
+  /** Replaced when the settings change. */
+  names: ModelNames
   readonly #servers: Pick<ToolServers, 'allowsCloud'>
-  readonly #providers: Provider[]
+  readonly #providers: Providers
 
-  constructor(names: ModelNames, servers: Pick<ToolServers, 'allowsCloud'>, providers: Provider[]) {
-    this.#names = names
+  constructor(names: ModelNames, servers: Pick<ToolServers, 'allowsCloud'>, providers: Providers) {
+    this.names = names
     this.#servers = servers
     this.#providers = providers
   }
@@ -30,25 +32,27 @@ export class Planner {
   chat(caller: Caller, chat: Chat, options: ChatOptions): Plan {
     const { user } = caller
     const target = this.target(caller, chat.model)
-    const { name, assistant, homeModel, cloudModel } = target
+    const { name, assistant, homeModel } = target
     const guarded = assistant !== undefined || options.guard !== false
     checkChat(chat, target, this.#profileAtHome(target), guarded)
 
     // Text completion is not something that a provider's chat model does.
     const staysHome = options.route === 'local' || chat.fill !== undefined
     const mayLeave = (provider: Provider) =>
-      !staysHome && mayUseCloud(user, target, this.#servers) && (options.consents?.(provider.name) ?? true)
-    const standIns = this.#providers
-      .filter(mayLeave)
-      .map((provider) => ({ provider, model: cloudModel ?? provider.config.model }))
-    if (options.route === 'cloud' && !standIns.length)
-      throw new Fault('forbidden', `Your requests to ${name} may not go to the cloud.`)
+      !staysHome && this.#mayGoTo(user, target, provider) && (options.consents?.(provider.name) ?? true)
+    const standIns = this.#providers.all
+      .map((provider, index) => ({ provider, model: modelAtProvider(target, provider, index === 0) }))
+      .filter(({ provider }) => mayLeave(provider))
+    const usesHome = options.route !== 'cloud' && !target.provider
+    if (!usesHome && !standIns.length)
+      throw new Fault('forbidden', `Your requests to ${name} may not go to the cloud.`, { problem: 'cloud_model_kept_home' })
 
     return Object.freeze({
       caller,
       api: options.api,
       kind: options.background ? 'background' : 'chat',
       name,
+      config: this.names.config,
       assistant,
       homeModel,
       conversation: conversationKey(caller.identity, homeModel, chat),
@@ -64,9 +68,9 @@ export class Planner {
       // A program reads a background answer, such as a title.
       cloudNotice: caller.credential.cloudNotice && !options.background,
       say: sayTo(user),
-      usesHome: options.route !== 'cloud',
+      usesHome,
       standIns,
-      places: () => this.#names.placesOf(homeModel),
+      places: () => this.names.placesOf(homeModel),
       mayLeave,
       mayUseTools: (server: string) => mayUseTools(user, server),
     })
@@ -74,17 +78,18 @@ export class Planner {
 
   /** For reading an assistant's prompt and tools ahead of time, as a person with all its tools would get them. */
   standing(name: string): StandingPlan | undefined {
-    const target = this.#names.resolve(name)
+    const target = this.names.resolve(name)
     if (!target?.assistant) return undefined
     const { assistant, homeModel, budget } = target
     const caller = { identity: '', user: { id: '' } }
-    const places = () => this.#names.placesOf(homeModel)
+    const places = () => this.names.placesOf(homeModel)
     return {
       caller,
       name,
       assistant,
       homeModel,
       budget,
+      config: this.names.config,
       conversation: name,
       guarded: true,
       places,
@@ -96,28 +101,28 @@ export class Planner {
     const target = this.target(caller, request.model)
     const { name, homeModel } = target
     checkEmbed(request, target, this.#profileAtHome(target))
-    return Object.freeze({ caller, api, kind: 'embed', name, homeModel, places: () => this.#names.placesOf(homeModel) })
+    return Object.freeze({ caller, api, kind: 'embed', name, homeModel, places: () => this.names.placesOf(homeModel) })
   }
 
   /** Throws if there is no such name, or the caller may not use it. */
   target({ user }: Caller, written: string): Target {
-    const target = this.#names.resolve(written)
+    const target = this.names.resolve(written)
     const param = 'model'
     if (!target) throw new Fault('model_not_found', `There is no model named ${written.slice(0, 200)}.`, { param })
-    if (!mayUseModel(user, target.name))
+    if (!mayUse(user, target))
       throw new Fault('forbidden', `You may not use ${target.name}.`, { param, problem: 'model_not_found' })
     return target
   }
 
   listings(caller: Caller): ModelListing[] {
-    const allowed = this.#names.all().filter((name) => mayUseModel(caller.user, name))
-    return allowed.map((name) => this.listing(caller, name))
+    const allowed = this.names.all().flatMap((name) => this.names.resolve(name) ?? []).filter((target) => mayUse(caller.user, target))
+    return allowed.map(({ name }) => this.listing(caller, name))
   }
 
   listing(caller: Caller, written: string): ModelListing {
     const { user } = caller
     const target = this.target(caller, written)
-    const { name, assistant, homeModel } = target
+    const { name, assistant, homeModel, provider } = target
     const profile = this.#profileOf(target)
     return {
       ...(profile ?? { ...PLAIN_MODEL, loaded: false }),
@@ -125,19 +130,15 @@ export class Planner {
       name,
       assistant: assistant !== undefined,
       runsTools: assistant?.tools.some((selector) => mayUseTools(user, serverOf(selector))) ?? false,
-      online: this.#names.placesOf(homeModel).some(isOnline),
-      cloud: this.#providers.length > 0 && profile?.chat === true && mayUseCloud(user, target, this.#servers),
+      provider,
+      online: provider !== undefined || this.names.placesOf(homeModel).some(isOnline),
+      cloud: profile?.chat === true && this.#providers.all.some((each) => this.#mayGoTo(user, target, each)),
     }
-  }
-
-  /** What the owner has chosen for new chats, by its listed name. */
-  get defaultModel(): string | undefined {
-    return this.#names.defaultModel
   }
 
   /** The names of the providers that may answer this person. */
   providersOf({ user }: Caller): string[] {
-    return user.cloud ? this.#providers.map(({ name }) => name) : []
+    return this.#providers.all.map(({ name }) => name).filter((name) => mayUseProvider(user, name))
   }
 
   /** Whether the config keeps what is said to that name at home, whoever says it. */
@@ -145,8 +146,18 @@ export class Planner {
     return isHomeOnly(this.target(caller, written), this.#servers)
   }
 
-  #profileOf({ homeModel }: Target): ModelProfile | undefined {
-    const places = this.#names.placesOf(homeModel)
+  /** By the settings that `target` comes from, and by those that hold now. */
+  #mayGoTo(user: User, target: Target, provider: Provider): boolean {
+    const { name, homeModel } = target
+    if (!mayUseProvider(user, provider.name) || !this.#providers.isOn(provider)) return false
+    if (target.provider) return target.provider === provider.name && this.names.resolve(name) !== undefined
+    const since = [name, homeModel].flatMap((each) => this.names.resolve(each) ?? [])
+    return ![target, ...since].some((each) => isHomeOnly(each, this.#servers))
+  }
+
+  #profileOf({ name, homeModel, provider }: Target): ModelProfile | undefined {
+    if (provider) return { ...PLAIN_MODEL, name, embed: false, fill: false, loaded: false }
+    const places = this.names.placesOf(homeModel)
     return (places.find(isOnline) ?? places[0])?.profile
   }
 
@@ -155,6 +166,13 @@ export class Planner {
     if (!profile) throw missingModel(target.homeModel)
     return profile
   }
+}
+
+const mayUse = (user: User, { name, provider }: Target) =>
+  mayUseModel(user, name) && (!provider || mayUseProvider(user, provider))
+
+function modelAtProvider({ provider, homeModel, standIns }: Target, { name, config }: Provider, isFirst: boolean): string {
+  return provider ? homeModel : (standIns.map((each) => standInAt(each, name, isFirst)).find(Boolean) ?? config.model)
 }
 
 function budgetOf({ budget }: Target, user: User, { background, firstToken }: ChatOptions): Budget {

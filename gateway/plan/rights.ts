@@ -13,5 +13,4 @@ export const mayUseTools = (user: User, server: string) => user.owner || user.to
 export const isHomeOnly = ({ homeOnly, assistant }: Target, servers: Pick<ToolServers, 'allowsCloud'>) =>
   homeOnly || (assistant?.tools.some((selector) => !servers.allowsCloud(serverOf(selector))) ?? false)
 
-export const mayUseCloud = (user: User, target: Target, servers: Pick<ToolServers, 'allowsCloud'>) =>
-  user.cloud && !isHomeOnly(target, servers)
+export const mayUseProvider = (user: User, name: string) => user.cloud && (user.providers?.includes(name) ?? true)

@@ -23,11 +23,11 @@ const alwaysOf = ({ identity, server, tool }: Approval) =>
 /** What people were asked, and what they said. */
 export class Approvals {
   readonly #db: Database
-  readonly #lifetimeMs: number
+  readonly #lifetimeMs: () => number
   readonly #waiting = new Set<{ id: string; wake(): void }>()
   #isStopping = false
 
-  constructor(db: Database, lifetimeMs: number) {
+  constructor(db: Database, lifetimeMs: () => number) {
     this.#db = db
     this.#lifetimeMs = lifetimeMs
   }
@@ -66,7 +66,7 @@ export class Approvals {
   }
 
   #isFresh({ expiresAt }: Approval): boolean {
-    const decidedAt = (expiresAt ?? 0) - this.#lifetimeMs
+    const decidedAt = (expiresAt ?? 0) - this.#lifetimeMs()
     return Date.now() - decidedAt < REFUSAL_MS
   }
 
@@ -87,7 +87,7 @@ export class Approvals {
     } as const
     return this.#db
       .insert(table)
-      .values({ ...row, expiresAt: Date.now() + this.#lifetimeMs })
+      .values({ ...row, expiresAt: Date.now() + this.#lifetimeMs() })
       .returning()
       .get()
   }
@@ -118,7 +118,7 @@ export class Approvals {
       state: 'always',
     } as const
     this.#db.transaction(() => {
-      this.change(approval, { state, expiresAt: Date.now() + this.#lifetimeMs })
+      this.change(approval, { state, expiresAt: Date.now() + this.#lifetimeMs() })
       if (decision !== 'always') return
       this.#db.delete(table).where(alwaysOf(approval)).run()
       this.#db.insert(table).values(always).run()

@@ -34,9 +34,9 @@ const searchable = (text: string) => text.normalize('NFKC').toLowerCase()
 export class Conversations {
   readonly #db: Database
   readonly #room: StorageRoom
-  readonly #bytesAPerson: number
+  readonly #bytesAPerson: () => number
 
-  constructor(db: Database, room: StorageRoom, bytesAPerson: number) {
+  constructor(db: Database, room: StorageRoom, bytesAPerson: () => number) {
     this.#db = db
     this.#room = room
     this.#bytesAPerson = bytesAPerson
@@ -187,8 +187,8 @@ export class Conversations {
     const stored = this.storedBytes(userId)
     if (stored > MAX_SEARCHED_BYTES && this.searchedBytes(userId) > MAX_SEARCHED_BYTES)
       throw noRoom('chats_full', `Your conversations have ${sizeLabel(MAX_SEARCHED_BYTES)} of text. Delete some first.`)
-    if (stored > this.#bytesAPerson)
-      throw noRoom('chats_full', `Your conversations take your ${sizeLabel(this.#bytesAPerson)}. Delete some first.`)
+    if (stored > this.#bytesAPerson())
+      throw noRoom('chats_full', `Your conversations take your ${sizeLabel(this.#bytesAPerson())}. Delete some first.`)
     this.#room.check()
   }
 

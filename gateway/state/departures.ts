@@ -6,6 +6,7 @@ import type { Database } from './store/database.ts'
 import { departures as table } from './store/tables/records.ts'
 import { tryWrite } from './store/write-behind.ts'
 import type { UsageCounters } from './usage/counters.ts'
+import type { Amount, Spending } from './usage/spending.ts'
 
 /** A departure whose tokens are still reserved. */
 interface OpenDeparture {
@@ -17,42 +18,54 @@ interface OpenDeparture {
 
 /** One request's part of the list. */
 export interface DepartureLog {
-  /** What is left today of the person's allowance, and of `commonCap`, which everybody shares. */
-  tokensLeft(commonCap: number): number
-  /** Stores a departure together with its reservation of tokens, and adds it to the request's record, or throws. */
-  store(departure: Departure, reservedTokens: number): OpenDeparture
+  /** What all have had of a provider, and what the person has left of today's cloud tokens. */
+  standing(provider: string): { committed: Amount; personLeft: number; secondsToMidnight: number }
+  /** Stores a departure together with its reservation, and adds it to the request's record, or throws. */
+  store(departure: Departure, reserved: Amount): OpenDeparture
 }
 
 /** The list of all that left the house. */
 export class Departures {
   readonly #db: Database
   readonly #counters: UsageCounters
+  readonly #spending: Spending
   readonly #rowIds = new WeakMap<RequestRecord, number>()
 
-  constructor(db: Database, counters: UsageCounters) {
+  constructor(db: Database, counters: UsageCounters, spending: Spending) {
+    this.#spending = spending
     this.#db = db
     this.#counters = counters
   }
 
   of(caller: Caller, record: RequestRecord): DepartureLog {
     return {
-      tokensLeft: (commonCap) => this.#counters.cloudTokensLeft(caller, commonCap),
-      store: (departure, reservedTokens) => this.#store(record, departure, reservedTokens),
+      standing: (provider) => ({
+        committed: this.#spending.committed(provider),
+        personLeft: this.#counters.cloudTokensLeft(caller),
+        secondsToMidnight: this.#counters.calendar.secondsToMidnight,
+      }),
+      store: (departure, reserved) => this.#store(record, departure, reserved),
     }
   }
 
-  #store(record: RequestRecord, departure: Departure, reservedTokens: number): OpenDeparture {
+  #store(record: RequestRecord, departure: Departure, reserved: Amount): OpenDeparture {
     const departures = [...(record.departures ?? []), departure]
     let rowId = this.#rowIds.get(record)
-    const reservation = this.#counters.reserveCloud(record.identity, reservedTokens, () => {
+    let ofProvider: ReturnType<Spending['reserve']>
+    const ofPerson = this.#counters.reserveCloud(record.identity, reserved.tokens, () => {
       const stored = { ...record, departures, reason: record.reason ?? departure.reason }
       if (rowId === undefined) rowId = this.#insert(stored)
       else this.#db.update(table).set({ record: stored }).where(rowOf(rowId, record)).run()
+      ofProvider = this.#spending.reserve(departure.provider, record.userId, reserved)
     })
     if (rowId !== undefined) this.#rowIds.set(record, rowId)
     record.departures = departures
     return {
-      settle: () => reservation.settle(departure.tokens),
+      settle() {
+        const { tokens, cost = 0 } = departure
+        ofPerson.settle(tokens)
+        ofProvider.settle({ tokens, cost })
+      },
       withdraw: () => {
         const others = record.departures?.filter((each) => each !== departure)
         record.departures = others?.length ? others : undefined

@@ -1,10 +1,11 @@
-import { eq, lt } from 'drizzle-orm'
+import { eq } from 'drizzle-orm'
 import type { CredentialView } from '../../shared/api/people.ts'
 import { newId } from '../../shared/chat.ts'
 import { Fault } from '../../shared/faults.ts'
 import { hashSecret, newSecret } from '../../shared/secrets.ts'
 import type { Database } from './store/database.ts'
 import { credentials, invitations, users } from './store/tables/people.ts'
+import { tryWrite } from './store/write-behind.ts'
 
 export type User = typeof users.$inferSelect
 export type Credential = typeof credentials.$inferSelect
@@ -29,6 +30,7 @@ const DEFAULTS = {
   tools: [],
 }
 const MAX_CREDENTIALS = 100
+const USE_NOTED_EVERY_MS = 10 * 60_000
 
 /** People with their keys, devices and invitations. Reads come from memory; a change is stored before it counts. */
 export class People {
@@ -37,6 +39,7 @@ export class People {
   #users = new Map<string, User>()
   #credentials = new Map<string, Credential>()
   #byHash = new Map<string | null, Credential>()
+  #invitedUntil = new Map<string, number>()
 
   constructor(db: Database) {
     this.#db = db
@@ -96,15 +99,17 @@ export class People {
   /** In place, so that answers under way see the change. */
   update(id: string, fields: UserFields): User {
     const user = this.get(id)
+    if (fields.owner === false) this.#refuseLastOwner(user)
     if (fields.name) this.#refuseTakenName(fields.name, id)
     if (Object.keys(fields).length) this.#db.update(users).set(fields).where(eq(users.id, id)).run()
     return Object.assign(user, fields)
   }
 
   remove(id: string): void {
+    this.#refuseLastOwner(this.get(id))
     this.#db
       .delete(users)
-      .where(eq(users.id, this.get(id).id))
+      .where(eq(users.id, id))
       .run()
     this.reload()
   }
@@ -117,31 +122,49 @@ export class People {
     return { id: this.#addCredential({ userId, kind: 'key', name, hash, trusted, cloudNotice }).id, key }
   }
 
-  changeKey(credential: Credential, options: KeyOptions): void {
+  changeCredential(credential: Credential, options: KeyOptions & Partial<Pick<Credential, 'name' | 'usedAt'>>): void {
     if (Object.keys(options).length)
       this.#db.update(credentials).set(options).where(eq(credentials.id, credential.id)).run()
     Object.assign(credential, options)
   }
 
   revoke(id: string): void {
-    this.#db.delete(credentials).where(eq(credentials.id, id)).run()
+    this.#db.transaction(() => {
+      this.#db.delete(credentials).where(eq(credentials.id, id)).run()
+      this.#db.delete(invitations).where(eq(invitations.deviceId, id)).run()
+    })
     this.reload()
   }
 
-  /** Returns the token of a link that signs one browser in. */
-  async invite(userId: string, lifetimeMs: number): Promise<{ token: string; expiresAt: number }> {
+  noteUse(credential: Credential): void {
+    const usedAt = Date.now()
+    if (usedAt - (credential.usedAt ?? 0) < USE_NOTED_EVERY_MS) return
+    credential.usedAt = usedAt
+    tryWrite(() => this.changeCredential(credential, { usedAt }))
+  }
+
+  /** Returns the token of a link that signs one browser in. It takes the place of the person's earlier one. */
+  async invite(userId: string, lifetimeMs: number, deviceId?: string): Promise<{ token: string; expiresAt: number }> {
     const token = newSecret('')
     const hash = await hashSecret(token)
     const expiresAt = Date.now() + lifetimeMs
-    this.#db.delete(invitations).where(lt(invitations.expiresAt, Date.now())).run()
-    const open = this.#db.select().from(invitations).where(eq(invitations.userId, userId)).all()
-    const oldest = open.length >= MAX_CREDENTIALS && open.sort((a, b) => a.expiresAt - b.expiresAt)[0]
-    if (oldest) this.#db.delete(invitations).where(eq(invitations.hash, oldest.hash)).run()
-    this.#db
-      .insert(invitations)
-      .values({ hash, userId: this.get(userId).id, expiresAt })
-      .run()
+    if (deviceId && !this.credential(deviceId)) throw new Fault('unauthorized')
+    this.#db.transaction(() => {
+      this.cancelInvitation(userId)
+      this.#db.insert(invitations).values({ hash, userId, expiresAt, deviceId }).run()
+    })
+    this.#readInvitations()
     return { token, expiresAt }
+  }
+
+  invitedUntil(userId: string): number | null {
+    const expiresAt = this.#invitedUntil.get(userId) ?? 0
+    return expiresAt > Date.now() ? expiresAt : null
+  }
+
+  cancelInvitation(userId: string): void {
+    this.#db.delete(invitations).where(eq(invitations.userId, this.get(userId).id)).run()
+    this.#invitedUntil.delete(userId)
   }
 
   /** Uses an invitation up. Undefined if it is unknown, used or expired. */
@@ -151,6 +174,7 @@ export class People {
       const [invitation] = this.#db.delete(invitations).where(eq(invitations.hash, hash)).returning().all()
       if (!invitation || invitation.expiresAt < Date.now()) return undefined
       const { userId } = invitation
+      this.#readInvitations()
       return this.#addCredential({
         userId,
         kind: 'device',
@@ -162,18 +186,23 @@ export class People {
     })
   }
 
-  #addCredential(fields: Omit<Credential, 'id' | 'createdAt'>): Credential {
+  #addCredential(fields: Omit<Credential, 'id' | 'createdAt' | 'usedAt'>): Credential {
     const own = this.credentialsOf(this.get(fields.userId).id).filter(({ kind }) => kind === fields.kind)
     if (own.length >= MAX_CREDENTIALS)
       throw new Fault('conflict', `One person may have ${MAX_CREDENTIALS} ${fields.kind}s. Remove one first.`, {
         problem: 'too_many_credentials',
         values: { count: MAX_CREDENTIALS },
       })
-    const credential = { ...fields, id: newId(`${fields.kind}_`), createdAt: Date.now() }
+    const credential = { ...fields, id: newId(`${fields.kind}_`), createdAt: Date.now(), usedAt: null }
     this.#db.insert(credentials).values(credential).run()
     this.#credentials.set(credential.id, credential)
     this.#byHash.set(credential.hash, credential)
     return credential
+  }
+
+  #refuseLastOwner(user: User): void {
+    if (user.owner && !this.all.some((other) => other.owner && other !== user))
+      throw new Fault('conflict', `${user.name} is the only owner. Make somebody else one first.`, { problem: 'last_owner' })
   }
 
   #refuseTakenName(name: string, except?: string): void {
@@ -187,5 +216,11 @@ export class People {
     const all = this.#db.select().from(credentials).all()
     this.#credentials = new Map(all.map((each) => [each.id, each]))
     this.#byHash = new Map(all.map((each) => [each.hash, each]))
+    this.#readInvitations()
+  }
+
+  #readInvitations(): void {
+    const all = this.#db.select().from(invitations).orderBy(invitations.expiresAt).all()
+    this.#invitedUntil = new Map(all.map(({ userId, expiresAt }) => [userId, expiresAt]))
   }
 }

@@ -19,9 +19,9 @@ const AUDITED_CHARACTERS = 2000
 /** The audit log. A writing call enters it before it starts, which is how its retry is known for one. */
 export class ToolRuns {
   readonly #db: Database
-  readonly #config: ApprovalsConfig
+  readonly #config: () => ApprovalsConfig
 
-  constructor(db: Database, config: ApprovalsConfig) {
+  constructor(db: Database, config: () => ApprovalsConfig) {
     this.#db = db
     this.#config = config
   }
@@ -33,7 +33,7 @@ export class ToolRuns {
       alongside?.()
       this.#db
         .delete(table)
-        .where(lt(table.at, Date.now() - this.#config.keepRuns))
+        .where(lt(table.at, Date.now() - this.#config().keepRuns))
         .run()
       return this.#db
         .insert(table)
@@ -60,7 +60,7 @@ export class ToolRuns {
    */
   unanswered(request: string, since: number, isNamed: boolean): ToolRun[] {
     const isOpen = or(isNull(table.closedAt), gt(table.closedAt, since))
-    const isRecent = isNamed ? undefined : gt(table.at, Date.now() - this.#config.expire)
+    const isRecent = isNamed ? undefined : gt(table.at, Date.now() - this.#config().expire)
     const own = and(eq(table.request, request), ne(table.outcome, 'failed'), isOpen, isRecent)
     return this.#db.select().from(table).where(own).orderBy(table.id).all()
   }

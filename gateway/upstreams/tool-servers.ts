@@ -1,4 +1,5 @@
 import type { GatewayConfig } from '../../shared/config/schema.ts'
+import { Configured } from '../../shared/configured.ts'
 import { Fault } from '../../shared/faults.ts'
 import type { ToolServerInfo } from '../../shared/inventory.ts'
 import { ToolServer } from '../../shared/mcp/server.ts'
@@ -11,16 +12,21 @@ export type KnownServer = ToolServerInfo & { hostId?: string }
 /** Every tool server: the gateway's own, and those that daemons run. */
 export class ToolServers {
   readonly #hosts: Hosts
-  readonly #own = new Map<string, ToolServer>()
+  readonly #own = new Configured(
+    (name, { url, headers, cloud, timeout }: GatewayConfig['mcpServers'][string]) =>
+      new ToolServer({ name, cloud, timeout, endpoint: () => ({ url, headers }) }),
+  )
 
-  constructor(mcpServers: GatewayConfig['mcpServers'], hosts: Hosts) {
+  constructor(hosts: Hosts) {
     this.#hosts = hosts
-    for (const [name, { url, headers, cloud, timeout }] of Object.entries(mcpServers))
-      this.#own.set(name, new ToolServer({ name, cloud, timeout, endpoint: () => ({ url, headers }) }))
+  }
+
+  apply(mcpServers: GatewayConfig['mcpServers']): void {
+    this.#own.apply(mcpServers)
   }
 
   all(): KnownServer[] {
-    return [...[...this.#own.values()].map(({ info }) => info), ...this.#hosts.toolServers()]
+    return [...this.#own.all.map(({ info }) => info), ...this.#hosts.toolServers()]
   }
 
   /** Where several have the name, the first that is running. */
@@ -36,19 +42,23 @@ export class ToolServers {
   }
 
   /** Connects to the gateway's own servers, all or the named ones, if that is due. */
-  async ready(names = [...this.#own.keys()]): Promise<void> {
+  async ready(names = this.#own.all.map(({ info }) => info.name)): Promise<void> {
     await Promise.all(names.map((name) => this.#own.get(name)?.ready()))
   }
 
   /** Throws `tool_unavailable` only if the call surely never started. */
   async call({ name, hostId }: KnownServer, request: ToolRequest, signal: AbortSignal): Promise<ToolResult> {
     if (hostId) return this.#hosts.callTool(hostId, request, signal)
-    const own = this.#own.get(name)
-    if (!own) throw new Fault('tool_unavailable')
-    return own.call(request, signal)
+    // It may have been replaced since the answer began, and not be connected yet.
+    const result = this.#own.use(name, async (own) => {
+      if (!own.info.online) await own.ready()
+      return own.call(request, signal)
+    })
+    if (!result) throw new Fault('tool_unavailable')
+    return result
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#own.values()].map((server) => server.close()))
+    await this.#own.close()
   }
 }

@@ -8,6 +8,8 @@ export interface ModelListing extends ModelProfile {
   runsTools: boolean
   /** Its answers to this person may come from the cloud. */
   cloud: boolean
+  /** Set if it is a provider's own model, which never answers at home. */
+  provider?: string
 }
 
 /** An entry of `/v1/models`. */
@@ -18,6 +20,6 @@ export interface OpenAiModel {
   owned_by: string
   hearthgate: Pick<
     ModelListing,
-    'online' | 'loaded' | 'assistant' | 'cloud' | 'chat' | 'embed' | 'vision' | 'thinking'
+    'online' | 'loaded' | 'assistant' | 'cloud' | 'chat' | 'embed' | 'vision' | 'thinking' | 'provider'
   > & { context: number | null }
 }

@@ -11,6 +11,8 @@ export interface CredentialView {
   trusted: boolean
   cloudNotice: boolean
   createdAt: number
+  /** To within ten minutes. */
+  usedAt: number | null
 }
 
 /** A person with their limits, keys, devices and use today. */
@@ -23,11 +25,15 @@ export interface PersonView {
   tokensPerDay: number | null
   cloud: boolean
   cloudTokensPerDay: number
+  /** Null for all. */
+  providers: string[] | null
   models: string[] | null
   tools: string[]
   firstTokenMs: number | null
   createdAt: number
   credentials: CredentialView[]
+  /** When their open sign-in link expires, if they have one. */
+  invitedUntil: number | null
   today: { tokens: number; cloudTokens: number }
 }
 
@@ -39,8 +45,10 @@ export interface Me extends PersonView {
   deviceId: string
   offered: ModelListing[]
   defaultModel?: string
-  /** The host that cloud answers come from, if this person may get them. */
-  provider: string | null
+  /** The providers that may answer this person, in order. */
+  mayGoTo: string[]
+  /** Where people reach the gateway. */
+  address: string
 }
 
 export interface Invitation {

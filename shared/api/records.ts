@@ -4,12 +4,20 @@ import type { Route } from '../report.ts'
 /** One sending of a prompt to a provider. */
 export interface Departure {
   at: number
-  /** The provider's host name. */
   provider: string
   model: string
   reason: string
   /** What it has cost so far. */
   tokens: number
+  /** In money, if its model has a price. */
+  cost?: number
+}
+
+/** One person's money at one provider, this month. */
+export interface Spent {
+  provider: string
+  userId: string
+  cost: number
 }
 
 /** All that is kept of a request. It holds no text of the prompt or the answer. */
@@ -24,6 +32,8 @@ export interface RequestRecord {
   route: Route | null
   reason: string | null
   fault: FaultCode | null
+  /** It was turned away before any model was asked. */
+  refused?: true
   queueMs: number | null
   firstTokenMs: number | null
   /** Null while it is under way, and for good if the gateway died meanwhile. */
@@ -38,6 +48,16 @@ export interface RequestRecord {
   departures?: readonly Departure[]
   repairs: string[]
   shed: number
+}
+
+export const OUTCOMES = ['local', 'cloud', 'embedded', 'stopped', 'refused', 'failed'] as const
+export type Outcome = (typeof OUTCOMES)[number]
+
+/** The one way in which a request has ended. Tiles, charts, the log and the metrics all count by it. */
+export function outcomeOf({ kind, route, fault, refused }: { kind: string; route: string | null; fault: string | null; refused?: boolean }): Outcome {
+  if (refused) return 'refused'
+  if (fault) return fault === 'cancelled' ? 'stopped' : 'failed'
+  return kind === 'embed' ? 'embedded' : route === 'cloud' ? 'cloud' : 'local'
 }
 
 /** A line of the audit log. */
@@ -64,12 +84,9 @@ export interface LogPage<Row> {
   next: number | null
 }
 
-export interface Figures {
-  local: number
-  cloud: number
+export interface Figures extends Record<Outcome, number> {
   /** Requests whose prompt went to a provider, whoever answered. */
   left: number
-  failed: number
   medianFirstTokenMs: number | null
   slowFirstTokenMs: number | null
   tokensPerSecond: number | null

@@ -2,6 +2,8 @@ import type { AidsView } from '../aids.ts'
 import type { Budget } from '../config/schema.ts'
 import type { EngineInfo, ToolServerInfo } from '../inventory.ts'
 import type { LibraryState } from '../libraries.ts'
+import type { Spent } from './records.ts'
+import type { FileState } from './settings.ts'
 
 export interface JobView {
   person: string
@@ -17,6 +19,7 @@ export interface HostView {
   enrolled: boolean
   online: boolean
   connectedAt: number | null
+  file?: FileState
   engines: EngineInfo[]
   toolServers: ToolServerInfo[]
   speeds: Record<string, { tokensPerSecond?: number }>
@@ -39,16 +42,46 @@ export interface StorageUse {
   limit: number
 }
 
+/** A provider that is on. */
+export interface ProviderView {
+  provider: string
+  model: string
+  tokensPerDay: number
+  tokensToday: number
+  costPerMonth?: number
+  /** Unset without prices. */
+  costThisMonth?: number
+  /** It has failed or asked us to wait, and others go first. */
+  isResting?: boolean
+}
+
+export type Alert =
+  | { kind: 'tokens'; provider: string; used: number; cap: number }
+  | { kind: 'money'; provider: string; used: number; cap: number; currency: string }
+  | { kind: 'offline'; host: string; since: number }
+  /** The webhook has not taken one of the others. */
+  | { kind: 'webhook' }
+
+/** A gateway of version 0.1.0 leaves out what is optional. */
 export interface GatewayStatus {
+  /** Where people reach the gateway. */
+  address?: string
+  /** Every name on offer. */
+  models?: string[]
+  providers?: ProviderView[]
+  currency?: string
+  spent?: Spent[]
+  alerts?: Alert[]
+  file?: FileState
   version: string
   hosts: HostView[]
   /** Names by id. */
   people: Record<string, string>
   toolServers: { name: string; online: boolean; cloud: boolean; tools: string[]; library?: LibraryState }[]
   assistants: { name: string; model: string; tools: string[] }[]
-  /** A gateway of version 0.1.0 leaves these two out. */
   unmatched?: UnmatchedName[]
   storage?: StorageUse
   budget: Budget
-  cloud: { provider: string; model: string; tokensPerDay: number; tokensToday: number } | null
+  /** The first of `providers`. */
+  cloud: ProviderView | null
 }

@@ -9,15 +9,16 @@ type Path = PropertyKey[]
 const isMap = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
 
-/** Reads the keys that `schema` has. The other half's keys are passed over, so its secrets need not be set here. */
-export function parseConfig<Schema extends z.ZodObject>(
-  schema: Schema,
-  text: string,
-  source: string,
-  env: Env,
-): z.output<Schema> {
-  const mistake = (path: Path, fix: string) =>
+type Mistake = (path: Path, fix: string) => Fault
+
+export const mistakeIn =
+  (source: string): Mistake =>
+  (path, fix) =>
     new Fault('setup', [source, path.join('.'), fix].filter(Boolean).join(': '))
+
+/** Reads the keys that `schema` has. The other half's keys are passed over, so its secrets need not be set here. */
+export function readConfig<Schema extends z.ZodObject>(schema: Schema, text: string, source: string, env: Env) {
+  const mistake = mistakeIn(source)
 
   const expand = (value: unknown, path: Path): unknown => {
     if (path.length > 32) throw mistake(path.slice(0, 2), 'it is nested too deeply')
@@ -44,13 +45,28 @@ export function parseConfig<Schema extends z.ZodObject>(
   if (!isMap(all)) throw mistake([], 'write it as "key: value" lines')
 
   const own = Object.entries(all).filter(([key]) => key in schema.shape || !(key in wholeConfig.shape))
-  const result = schema.safeParse(expand(Object.fromEntries(own), []), { error: explain })
+  const values = expand(Object.fromEntries(own), []) as Record<string, unknown>
+  return { values, config: checkConfig(schema, values, mistake) }
+}
+
+export const parseConfig = <Schema extends z.ZodObject>(schema: Schema, text: string, source: string, env: Env) =>
+  readConfig(schema, text, source, env).config
+
+export function checkConfig<Schema extends z.ZodObject>(schema: Schema, values: unknown, mistake: Mistake): z.output<Schema> {
+  const result = schema.safeParse(values, { error: explain })
   if (result.success) return result.data
-  const { issues } = result.error
+  const issues = result.error.issues.flatMap(ofFittingForm)
   // A misspelt key also makes a required one go missing; the misspelling is the cause.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]
   const key = issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []
   throw mistake([...(issue?.path ?? []), ...key], issue?.message ?? '')
+}
+
+/** Where a key takes several forms, and the value has one of them, the mistake is inside that. */
+function ofFittingForm(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  const isInside = ({ path, code }: z.core.$ZodIssue) => path.length > 0 || code === 'unrecognized_keys'
+  const inner = issue.code === 'invalid_union' && issue.errors.find((form) => form.every(isInside))
+  return inner ? inner.map((each) => ({ ...each, path: [...issue.path, ...each.path] })) : [issue]
 }
 
 function explain(issue: z.core.$ZodRawIssue): string | undefined {

@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { cloud } from './cloud.ts'
 import { engineKeys } from './engines.ts'
 import { daemonToolKeys, gatewayToolKeys } from './tools.ts'
 import { count, duration, httpUrl, isTimeZone } from './values.ts'
@@ -13,16 +14,6 @@ const listen = z
   })
   .refine(({ port }) => port < 65_536, 'use a port below 65536')
 
-const cloud = z.strictObject({
-  baseUrl: httpUrl.describe('Any OpenAI-compatible provider.'),
-  apiKey: z.string().min(1),
-  model: z.string().min(1).describe('The stand-in for home models.'),
-  tokensPerDay: count.default(1_000_000).describe('One cap for everybody together.'),
-  requestsPerMinute: count.optional(),
-  maxTokens: count.default(8192).describe('The longest answer to pay for.'),
-  params: z.record(z.string(), z.unknown()).default({}).describe('Fields added to each request.'),
-})
-
 const budgetKeys = {
   firstToken: duration.describe('From arrival to the first token, before the cloud joins in.'),
   stall: duration.describe('Silence in mid-answer, before the cloud finishes it.'),
@@ -32,9 +23,9 @@ const budgetKeys = {
 const model = z.strictObject({
   model: z.string().optional().describe('The home model that this name stands for. Default: the name itself.'),
   cloud: z
-    .union([z.string(), z.literal(false)], 'write the name of a cloud model, or false')
+    .union([z.string(), z.literal(false), z.record(z.string(), z.string())], 'write the name of a cloud model, or false')
     .optional()
-    .describe('Its stand-in in the cloud, or false to keep it home.'),
+    .describe('Its stand-in at the first provider, one for each by name, or false to keep it home.'),
   budget: z.strictObject(budgetKeys).partial().optional(),
 })
 
@@ -66,7 +57,14 @@ export const gatewayConfig = z.strictObject({
   ...commonKeys,
   listen: listen.prefault('127.0.0.1:8787'),
   publicUrl: httpUrl.optional().describe('The address that people use, for links.'),
-  cloud: cloud.optional().describe('Without this block nothing goes to a cloud provider.'),
+  cloud,
+  currency: z.string().regex(/^[A-Z]{3}$/, 'write a code such as USD, EUR or JPY').default('USD').describe('Of all prices.'),
+  alerts: z
+    .strictObject({
+      webhook: httpUrl.optional().describe('Each warning is posted here once, as JSON.'),
+      offlineFor: duration.prefault('1h').describe('How long a host may be offline without a warning.'),
+    })
+    .prefault({}),
   budget: z
     .strictObject({
       firstToken: budgetKeys.firstToken.prefault('10s'),
@@ -97,7 +95,7 @@ export const gatewayConfig = z.strictObject({
     .string()
     .refine(isTimeZone, 'write a time zone such as Europe/Oslo')
     .optional()
-    .describe("For the date that assistants are told. Default: the machine's, or UTC on Cloudflare."),
+    .describe("Where days and months end, and the date that assistants are told. Default: the machine's, or UTC on Cloudflare."),
   keepRecords: duration.prefault('30d').describe('How long the request log and the charts go back.'),
   ...gatewayToolKeys,
 })
@@ -108,5 +106,4 @@ export const wholeConfig = gatewayConfig.extend(daemonConfig.shape)
 
 export type GatewayConfig = z.output<typeof gatewayConfig>
 export type DaemonConfig = z.output<typeof daemonConfig>
-export type CloudConfig = z.output<typeof cloud>
 export type Budget = GatewayConfig['budget']

@@ -20,7 +20,7 @@ const restoreOptions = z.object({ skip: z.array(z.string()).default([]) })
 /** All that the gateway keeps in memory as well as in storage. */
 export interface Caches {
   flush(): void
-  reload(): void
+  reload(): Promise<void>
 }
 
 export function backupRoutes(db: Database, room: StorageRoom, caches: Caches): Hono<AppEnv> {
@@ -71,7 +71,7 @@ export function backupRoutes(db: Database, room: StorageRoom, caches: Caches): H
         // Or what is only in memory would later be written over the restored rows.
         caches.flush()
         const rows = restore(db, room, piecesOf(db, upload), skip)
-        caches.reload()
+        await caches.reload()
         return c.json({ rows })
       } finally {
         dropUpload(db, upload)

@@ -8,6 +8,7 @@ import type { Host } from '../../upstreams/home/host.ts'
 import type { Hosts } from '../../upstreams/home/hosts.ts'
 import type { AppEnv } from '../http/env.ts'
 import { readBodyAs } from '../http/json.ts'
+import { originOf } from '../http/origin.ts'
 import { displayName } from '../people-views.ts'
 
 const newHost = z.strictObject({ name: displayName })
@@ -15,7 +16,10 @@ const newHost = z.strictObject({ name: displayName })
 export const hostRoutes = (hosts: Hosts, hostViews: () => HostView[]) =>
   new Hono<AppEnv>()
     .get('/hosts', (c) => c.json({ data: hostViews() }))
-    .post('/hosts', async (c) => c.json(await hosts.create((await readBodyAs(c, newHost)).name)))
+    .post('/hosts', async (c) => {
+      const { name } = await readBodyAs(c, newHost)
+      return c.json({ ...(await hosts.create(name)), gateway: originOf(c) })
+    })
     .delete('/hosts/:id', (c) => {
       if (!hosts.remove(c.req.param('id'))) throw new Fault('not_found', 'There is no such host.')
       return c.json({})
@@ -37,6 +41,7 @@ export function hostView(host: Host, queues: Queues): HostView {
     enrolled: row.publicKey !== null,
     online,
     connectedAt: row.connectedAt,
+    file: inventory.file,
     engines: inventory.engines.map((engine) => ({
       ...engine,
       models: all.filter((model) => model.engine === engine).map(({ profile }) => profile),

@@ -1,5 +1,6 @@
 import { Hono } from 'hono'
 import * as z from 'zod'
+import { OUTCOMES, outcomeOf, type RequestRecord } from '../../../shared/api/records.ts'
 import type { Departures } from '../../state/departures.ts'
 import type { Records } from '../../state/records/index.ts'
 import { statsOf } from '../../state/records/stats.ts'
@@ -13,16 +14,16 @@ const logQuery = z.object({
   before: whole.optional(),
   user: z.string().optional(),
   only: z.enum(['cloud', 'failed']).optional(),
+  outcome: z.enum(OUTCOMES).optional(),
 })
 
 export const logRoutes = (records: Records, departures: Departures, toolRuns: ToolRuns) =>
   new Hono<AppEnv>()
     .get('/stats', (c) => c.json(statsOf(records, check(statsQuery, c.req.query()).hours)))
     .get('/requests', (c) => {
-      const { before, user, only } = check(logQuery, c.req.query())
+      const { before, user, only, outcome = only } = check(logQuery, c.req.query())
       if (only === 'cloud') return c.json(departures.page(before, user))
-      return c.json(
-        records.page(before, ({ userId, fault }) => (!user || userId === user) && (!only || fault !== null)),
-      )
+      const isWanted = (record: RequestRecord) => (!user || record.userId === user) && (!outcome || outcomeOf(record) === outcome)
+      return c.json(records.page(before, isWanted))
     })
     .get('/tool-runs', (c) => c.json(toolRuns.page(check(logQuery, c.req.query()).before)))

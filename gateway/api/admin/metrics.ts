@@ -2,7 +2,7 @@ import { Hono } from 'hono'
 import type { HostView, StorageUse } from '../../../shared/api/status.ts'
 import type { People } from '../../state/people.ts'
 import type { Records } from '../../state/records/index.ts'
-import { firstTokens, type Row, rowsOf, sumOf } from '../../state/records/tally.ts'
+import { firstTokens, outcomesOf, type Row, rowsOf, sumOf } from '../../state/records/tally.ts'
 import type { StorageRoom } from '../../state/store/room.ts'
 import type { AppEnv } from '../http/env.ts'
 
@@ -46,14 +46,22 @@ function metricsText(records: Records, people: People, views: HostView[], storag
     labels: [people.find(id)?.name ?? id],
     value,
   }))
+  const costs = rowsOf(tally, 'cloud_cost').map(({ labels: [provider = '', id = ''], value }) => ({
+    labels: [provider, people.find(id)?.name ?? id],
+    value,
+  }))
+  const outcomes = Object.entries(outcomesOf(tally)).map(([outcome, value]) => ({ labels: [outcome], value }))
   const buckets = firstTokens(tally).map(({ bound, within }) => ({
     labels: [bound === Infinity ? '+Inf' : String(bound / 1000)],
     value: within,
   }))
   const all = [
     ...counter('requests', 'Requests that were admitted.', ['model', 'kind', 'route', 'outcome']),
+    ...counter('outcomes', 'All requests, each by the one way in which it ended.', ['outcome'], outcomes),
+    ...counter('refusals', 'Requests that were not admitted.', ['kind', 'code']),
     ...counter('tokens', 'Tokens, at home and in the cloud.', ['model', 'direction']),
     ...counter('cloud_tokens', 'Tokens spent in the cloud.', ['user'], byPerson),
+    ...counter('cloud_cost', 'Money spent in the cloud, where prices are given.', ['provider', 'user'], costs),
     ...counter('departures', 'Times that a prompt was sent to a provider.', ['provider']),
     ...counter('repairs', 'What the guard did.', ['model', 'repair']),
     ...heading('first_token_seconds', 'histogram', "From a chat's arrival to its first token."),

@@ -21,6 +21,7 @@ const changes = z
     tokensPerDay: amount.nullable(),
     cloud: z.boolean(),
     cloudTokensPerDay: amount,
+    providers: names.nullable(),
     models: names.nullable(),
     tools: names,
     firstTokenMs: amount.nullable(),
@@ -28,11 +29,11 @@ const changes = z
   .partial()
 
 const newUser = changes.extend({ name: displayName, key: z.boolean().default(true) })
-const keyChanges = z.strictObject({ trusted: z.boolean(), cloudNotice: z.boolean() }).partial()
+const keyChanges = z.strictObject({ trusted: z.boolean(), cloudNotice: z.boolean(), name: displayName }).partial()
 const newKey = keyChanges.extend({ name: displayName })
 const newInvitation = z.strictObject({ expires: duration.prefault('7d') })
 
-export function peopleRoutes(people: People, counters: UsageCounters, publicUrl?: string): Hono<AppEnv> {
+export function peopleRoutes(people: People, counters: UsageCounters): Hono<AppEnv> {
   const credentialOf = (c: Context) => {
     const credential = people.credential(c.req.param('id') ?? '')
     if (!credential) throw new Fault('not_found', 'There is no such key or device.')
@@ -56,7 +57,12 @@ export function peopleRoutes(people: People, counters: UsageCounters, publicUrl?
     })
     .post('/users/:id/invitations', async (c) => {
       const { expires } = await readBodyAs(c, newInvitation)
-      return c.json(await invitation(people, originOf(c, publicUrl), c.req.param('id'), expires))
+      const [id, device] = [c.req.param('id'), c.get('ownersDevice')]
+      return c.json(await invitation(people, originOf(c), id, expires, device?.userId === id ? device.id : undefined))
+    })
+    .delete('/users/:id/invitations', (c) => {
+      people.cancelInvitation(c.req.param('id'))
+      return c.json({})
     })
     .post('/users/:id/keys', async (c) => {
       const { name, ...options } = await readBodyAs(c, newKey)
@@ -64,7 +70,7 @@ export function peopleRoutes(people: People, counters: UsageCounters, publicUrl?
     })
     .patch('/credentials/:id', async (c) => {
       const options = await readBodyAs(c, keyChanges)
-      people.changeKey(credentialOf(c), options)
+      people.changeCredential(credentialOf(c), options)
       return c.json({})
     })
     .delete('/credentials/:id', (c) => {

@@ -1,33 +1,45 @@
 import { Hono } from 'hono'
 import manifest from '../../../package.json' with { type: 'json' }
-import type { GatewayStatus } from '../../../shared/api/status.ts'
-import type { GatewayConfig } from '../../../shared/config/schema.ts'
-import type { ModelNames } from '../../plan/names.ts'
+import type { GatewayStatus, ProviderView } from '../../../shared/api/status.ts'
+import type { Planner } from '../../plan/planner.ts'
+import type { Alerts } from '../../policies/alerts.ts'
 import type { People } from '../../state/people.ts'
+import type { Settings } from '../../state/settings/index.ts'
 import type { StorageRoom } from '../../state/store/room.ts'
-import type { UsageCounters } from '../../state/usage/counters.ts'
+import type { Spending } from '../../state/usage/spending.ts'
 import type { Provider } from '../../upstreams/cloud/provider.ts'
+import type { Providers } from '../../upstreams/cloud/providers.ts'
 import type { ToolServers } from '../../upstreams/tool-servers.ts'
 import type { AppEnv } from '../http/env.ts'
+import { originOf } from '../http/origin.ts'
 
 interface Parts {
-  config: Pick<GatewayConfig, 'assistants' | 'budget'>
+  settings: Settings
   hostViews(): GatewayStatus['hosts']
   room: StorageRoom
-  names: ModelNames
+  planner: Pick<Planner, 'names'>
   people: People
-  counters: UsageCounters
+  spending: Spending
   toolServers: ToolServers
-  providers: Provider[]
+  providers: Providers
+  alerts: Alerts
 }
 
 /** The state of things now. It reads no rows, so a dashboard may ask often. */
-export function statusRoutes({ config, hostViews, room, names, people, counters, toolServers, providers }: Parts) {
-  const [provider] = providers
+export function statusRoutes({ settings, hostViews, room, planner, people, spending, toolServers, providers, alerts }: Parts) {
+  function providerView({ name, config: { model, tokensPerDay, costPerMonth, prices }, pace }: Provider): ProviderView {
+    const { tokens, cost } = spending.spent(name)
+    const costThisMonth = Object.keys(prices).length ? cost : undefined
+    return { provider: name, model, tokensPerDay, tokensToday: tokens, costPerMonth, costThisMonth, isResting: pace.isResting }
+  }
+
   return new Hono<AppEnv>().get('/status', async (c) => {
     if (c.req.query('probe')) await toolServers.ready()
+    const { config, fileState, trouble } = settings
+    const providerViews = providers.all.map(providerView)
     return c.json({
       version: manifest.version,
+      address: originOf(c),
       hosts: hostViews(),
       people: Object.fromEntries(people.all.map(({ id, name }) => [id, name])),
       toolServers: toolServers.all().map(({ name, online, cloud, tools, library }) => ({
@@ -38,17 +50,16 @@ export function statusRoutes({ config, hostViews, room, names, people, counters,
         library,
       })),
       assistants: Object.entries(config.assistants).map(([name, { model, tools }]) => ({ name, model, tools })),
-      unmatched: names.unmatched(),
+      models: planner.names.all(),
+      unmatched: planner.names.unmatched(),
       storage: room.use,
       budget: config.budget,
-      cloud: provider
-        ? {
-            provider: provider.name,
-            model: provider.config.model,
-            tokensPerDay: provider.config.tokensPerDay,
-            tokensToday: counters.cloudTokens,
-          }
-        : null,
+      cloud: providerViews[0] ?? null,
+      providers: providerViews,
+      currency: config.currency,
+      spent: spending.byPerson,
+      alerts: alerts.current,
+      file: { ...fileState, trouble: fileState.trouble ?? trouble },
     } satisfies GatewayStatus)
   })
 }

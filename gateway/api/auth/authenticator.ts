@@ -15,8 +15,9 @@ const bearerOf = (c: Context) => /^bearer +(\S+)/i.exec(c.req.header('authorizat
 /** Tells who is asking. A key opens inference, a signed-in browser the web app too, and the admin key only the admin API. */
 export class Authenticator {
   readonly cookie: DeviceCookie
-  /** For the admin key and links. While it holds, even a right guess is refused. */
-  readonly signIns = new Throttle()
+  /** While one of these two holds, even a right guess is refused. */
+  readonly wrongLinks = new Throttle()
+  readonly #wrongAdminKeys = new Throttle()
   /** Keys can't be guessed, so one app with an old key must not lock out the rest of the house. */
   readonly #wrongKeys = new Throttle()
   readonly #people: People
@@ -60,10 +61,13 @@ export class Authenticator {
     if (key) {
       const address = clientAddress(c)
       const isRight = (await hashSecret(key)) === (await this.#adminHash)
-      if (!isRight) throw this.signIns.failed(address, new Fault('unauthorized', 'That is not the admin key.'))
-      this.signIns.check(address)
-    } else if (!(await this.#signedIn(c, "This needs the admin key or an owner's sign-in.")).user.owner)
-      throw new Fault('forbidden', 'Only an owner may do that.')
+      if (!isRight) throw this.#wrongAdminKeys.failed(address, new Fault('unauthorized', 'That is not the admin key.'))
+      this.#wrongAdminKeys.check(address)
+    } else {
+      const { user, credential } = await this.#signedIn(c, "This needs the admin key or an owner's sign-in.")
+      if (!user.owner) throw new Fault('forbidden', 'Only an owner may do that.')
+      c.set('ownersDevice', credential)
+    }
     c.set('isOwner', true)
     await next()
   }
@@ -76,6 +80,7 @@ export class Authenticator {
 
   #callerOf(credential: Credential, endUser?: string): Caller {
     const { userId } = credential
+    this.#people.noteUse(credential)
     return { user: this.#people.get(userId), credential, identity: endUser ? `${userId}/${endUser}` : userId }
   }
 }

@@ -3,6 +3,7 @@ import type { ModelListing } from '../../../shared/api/models.ts'
 import { Fault } from '../../../shared/faults.ts'
 import type { AppEnv } from '../http/env.ts'
 import { readJsonBody } from '../http/json.ts'
+import { asksModel } from '../refusals.ts'
 import type { Dialect } from './dialect.ts'
 import { withReceivedBytes } from './received.ts'
 import { type Inference, serveChat } from './serve.ts'
@@ -24,6 +25,7 @@ export interface Api {
 export const chatIn =
   (dialect: Dialect, parseJson?: (text: string) => unknown): Handler =>
   async (c, inference) => {
+    asksModel(c, dialect.name, 'chat')
     const body = await readJsonBody(c, parseJson)
     const exchange = dialect.parse(body.value)
     return serveChat(c, inference, dialect, { ...exchange, chat: withReceivedBytes(exchange.chat, body) })

@@ -2,6 +2,7 @@ import { type Context, Hono, type Next } from 'hono'
 import type { Authenticator } from '../auth/authenticator.ts'
 import type { AppEnv } from '../http/env.ts'
 import { faultResponse } from '../http/errors.ts'
+import { noteRefusal } from '../refusals.ts'
 import { anthropic, anthropicModels } from './anthropic/api.ts'
 import { allowOrigin, preflight } from './cors.ts'
 import type { Api, Handler } from './endpoint.ts'
@@ -20,6 +21,7 @@ export function dialectRoutes(auth: Authenticator, inference: Inference): Hono<A
       c.set('caller', await auth.authenticate(c, c.req.param('key')))
       return allowOrigin(c.req.header('origin'), await handler(c, inference))
     } catch (error) {
+      noteRefusal(c, error)
       return allowOrigin(c.req.header('origin'), faultResponse(error, api))
     }
   }

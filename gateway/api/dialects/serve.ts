@@ -13,6 +13,7 @@ import { originOf } from '../http/origin.ts'
 import { openStream, type Stream } from '../http/stream.ts'
 import { whileConnected } from '../http/while-connected.ts'
 import { startPreparing } from '../preparing.ts'
+import { asksModel } from '../refusals.ts'
 import type { Dialect, Exchange } from './dialect.ts'
 import { requestOptions } from './request-options.ts'
 
@@ -26,17 +27,17 @@ const BYTES_A_VECTOR = 4 * 1024
 export interface Inference {
   planner: Planner
   answer: Answering
-  publicUrl?: string
 }
 
 export function serveChat(
   c: Context<AppEnv>,
-  { planner, answer, publicUrl }: Inference,
+  { planner, answer }: Inference,
   dialect: Dialect,
   exchange: Exchange,
 ): Promise<Response> {
   const { chat } = exchange
-  const options = { ...requestOptions(c, exchange), api: dialect.name, origin: originOf(c, publicUrl) }
+  asksModel(c, dialect.name, 'chat', chat.model)
+  const options = { ...requestOptions(c, exchange), api: dialect.name, origin: originOf(c) }
   const plan = planner.chat(c.var.caller, chat, options)
   if (options.prepares) return Promise.resolve(startPreparing(c, answer, plan, chat))
   if (!plan.standIns.length) exchange.nameModel(chat.model)
@@ -107,6 +108,7 @@ export async function serveEmbeddings(
   request: EmbedRequest,
   reply: (embeddings: Embeddings) => unknown,
 ): Promise<Response> {
+  asksModel(c, api, 'embed', request.model)
   const plan = planner.embed(c.var.caller, request, api)
   holdOf(c).growTo(request.inputs.length * BYTES_A_VECTOR)
   const { limitHeaders, result } = request.inputs.length

@@ -1,4 +1,6 @@
-import type { Caller, People } from '../../state/people.ts'
+import type { Meter, MeterPlan } from '../../policies/meter/index.ts'
+import type { Settings } from '../../state/settings/index.ts'
+import type { Caller, Credential, People } from '../../state/people.ts'
 import type { WorkShares } from '../../state/usage/shares.ts'
 import type { Connection } from './connection.ts'
 import type { Hold, RequestMemory } from './request-memory.ts'
@@ -8,9 +10,11 @@ export interface Intake {
   memory: RequestMemory
   work: WorkShares
   people: Pick<People, 'watch'>
+  settings: Pick<Settings, 'config'>
+  meter: Pick<Meter, 'refused'>
 }
 
 export type AppEnv = {
   Bindings: { connection: Connection; intake: Intake }
-  Variables: { caller: Caller; isOwner?: true; hold?: Hold }
+  Variables: { caller: Caller; isOwner?: true; ownersDevice?: Credential; hold?: Hold; asked?: MeterPlan }
 }

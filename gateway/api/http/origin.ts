@@ -2,7 +2,8 @@ import type { Context } from 'hono'
 import type { AppEnv } from './env.ts'
 
 /** Where people reach this gateway, for links. */
-export function originOf(c: Context, publicUrl?: string): string {
+export function originOf(c: Context<AppEnv>): string {
+  const { publicUrl } = c.env.intake.settings.config
   if (publicUrl) return publicUrl.replace(/\/+$/, '')
   const { url } = c.req
   const origin = url.slice(0, url.indexOf('/', 'https://'.length))

@@ -24,18 +24,17 @@ const ownChanges = z
     base: z.string(),
   })
   .partial()
-const keyChanges = z.object({ cloudNotice: z.boolean().optional() })
+const keyChanges = z.object({ cloudNotice: z.boolean(), name: displayName }).partial()
 const newKey = keyChanges.extend({ name: displayName })
 
 interface Parts {
   auth: Authenticator
   people: People
   windows: Windows
-  meOf(caller: Caller): Me
-  publicUrl?: string
+  meOf(caller: Caller, address: string): Me
 }
 
-export function accountRoutes({ auth, people, windows, meOf, publicUrl }: Parts): Hono<AppEnv> {
+export function accountRoutes({ auth, people, windows, meOf }: Parts): Hono<AppEnv> {
   const remember = (c: Context, deviceId: string) => auth.cookie.write(c, deviceId, isEncrypted(c))
   function changed(c: Context<AppEnv>, reply: object): Response {
     windows.refresh(c.var.caller.user.id)
@@ -51,10 +50,10 @@ export function accountRoutes({ auth, people, windows, meOf, publicUrl }: Parts)
     .post('/app/api/join', async (c) => {
       refuseCrossSite(c)
       const { token, device, ...chosen } = await readBodyAs(c, joining)
-      auth.signIns.check(clientAddress(c))
+      auth.wrongLinks.check(clientAddress(c))
       const credential = await people.accept(token, device)
       const spent = new Fault('expired', 'This link has expired or was already used. Ask for a new one.')
-      if (!credential) throw auth.signIns.failed(clientAddress(c), spent)
+      if (!credential) throw auth.wrongLinks.failed(clientAddress(c), spent)
       people.update(credential.userId, chosen)
       // Its cookie is about to be replaced, and any page that is still open under it has to end.
       const replaced = await auth.cookie.read(c)
@@ -65,7 +64,7 @@ export function accountRoutes({ auth, people, windows, meOf, publicUrl }: Parts)
     .get('/app/api/me', auth.member, async (c) => {
       const { caller } = c.var
       await remember(c, caller.credential.id)
-      return c.json(meOf(caller))
+      return c.json(meOf(caller, originOf(c)))
     })
     .patch('/app/api/me', auth.member, async (c) => {
       const { base, ...fields } = await readBodyAs(c, ownChanges)
@@ -74,16 +73,21 @@ export function accountRoutes({ auth, people, windows, meOf, publicUrl }: Parts)
       people.update(user.id, fields)
       return changed(c, {})
     })
-    .post('/app/api/invitations', auth.member, async (c) =>
-      c.json(await invitation(people, originOf(c, publicUrl), c.var.caller.user.id, DEVICE_LINK_MS)),
-    )
+    .post('/app/api/invitations', auth.member, async (c) => {
+      const { user, credential } = c.var.caller
+      return changed(c, await invitation(people, originOf(c), user.id, DEVICE_LINK_MS, credential.id))
+    })
+    .delete('/app/api/invitations', auth.member, (c) => {
+      people.cancelInvitation(c.var.caller.user.id)
+      return changed(c, {})
+    })
     .post('/app/api/keys', auth.member, async (c) => {
       const { name, ...options } = await readBodyAs(c, newKey)
       return changed(c, await people.addKey(c.var.caller.user.id, name, options))
     })
     .patch('/app/api/credentials/:id', auth.member, async (c) => {
       const changes = await readBodyAs(c, keyChanges)
-      people.changeKey(ownCredential(c), changes)
+      people.changeCredential(ownCredential(c), changes)
       return changed(c, {})
     })
     .delete('/app/api/credentials/:id', auth.member, (c) => {

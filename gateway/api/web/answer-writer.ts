@@ -38,8 +38,7 @@ interface Parts {
   planner: Planner
   answer: Answering
   memory: RequestMemory
-  /** Unset if the config turns titles off. */
-  titles?: Titles
+  titles: Titles
 }
 
 /** A submission, and what it is made on. */
@@ -140,7 +139,7 @@ export class AnswerWriter {
   /** Ends what waited on the entries that were shown until now. */
   #leave(id: string): void {
     this.#parts.approvals.withdrawFrom(id)
-    this.#parts.titles?.drop(id)
+    this.#parts.titles.drop(id)
   }
 
   async #start(turn: Turn): Promise<Update> {
@@ -199,7 +198,8 @@ export class AnswerWriter {
         conversations.checkRoom(userId, id)
       })
     } catch (error) {
-      await events.return?.()
+      // The meter logs it as the request's end, and throws it on.
+      await events.throw?.(error)
       throw error
     }
     isStored = true
@@ -230,7 +230,7 @@ export class AnswerWriter {
     // Only a model that has just read all of the conversation can name it in a moment.
     const { route, shed, partlySeen } = answer.report ?? {}
     const isCached = answer.end === 'stop' && route === 'local' && !shed && !partlySeen && !awaitedBy(answer)
-    if (isCached && asked.position < TITLED_WITHIN && conversations.needsTitle(id))
-      await titles?.write(id, plan, chatOf(), asked.language)
+    if (plan.config.titles && isCached && asked.position < TITLED_WITHIN && conversations.needsTitle(id))
+      await titles.write(id, plan, chatOf(), asked.language)
   }
 }

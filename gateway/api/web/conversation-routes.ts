@@ -12,6 +12,7 @@ import type { AppEnv } from '../http/env.ts'
 import { check, readBodyAs } from '../http/json.ts'
 import { originOf } from '../http/origin.ts'
 import { startPreparing } from '../preparing.ts'
+import { asksModel } from '../refusals.ts'
 import type { AnswerWriter } from './answer-writer.ts'
 import type { ConversationViews } from './conversation-views.ts'
 import { sizeOf } from './history.ts'
@@ -31,11 +32,10 @@ interface Parts {
   windows: Windows
   writer: AnswerWriter
   answer: Answering
-  publicUrl?: string
 }
 
 export function conversationRoutes(parts: Parts): Hono<AppEnv> {
-  const { auth, conversations, views, windows, writer, answer, publicUrl } = parts
+  const { auth, conversations, views, windows, writer, answer } = parts
   const userOf = (c: Context<AppEnv>) => c.var.caller.user.id
   const own = (c: Context<AppEnv>) => conversations.get(userOf(c), c.req.param('id'))
 
@@ -54,12 +54,13 @@ export function conversationRoutes(parts: Parts): Hono<AppEnv> {
 
   async function submit(c: Context<AppEnv>): Promise<Response> {
     const asked = await readBodyAs(c, submission)
-    return c.json(await writer.submit(c.var.caller, originOf(c, publicUrl), asked, continued(c, asked.conversationId)))
+    asksModel(c, 'web', 'chat', asked.model)
+    return c.json(await writer.submit(c.var.caller, originOf(c), asked, continued(c, asked.conversationId)))
   }
 
   async function prepare(c: Context<AppEnv>): Promise<Response> {
     const typed = await readBodyAs(c, draft)
-    const { plan, chat } = writer.drafted(c.var.caller, originOf(c, publicUrl), typed, continued(c)?.id)
+    const { plan, chat } = writer.drafted(c.var.caller, originOf(c), typed, continued(c)?.id)
     holdOf(c).growTo(sizeOf(chat.messages))
     return startPreparing(c, answer, plan, chat)
   }

@@ -7,6 +7,7 @@ import { newId } from '../../../shared/chat.ts'
 import type { Caller } from '../../state/people.ts'
 import { holdOf } from '../http/draw.ts'
 import type { AppEnv } from '../http/env.ts'
+import { originOf } from '../http/origin.ts'
 import type { Hold } from '../http/request-memory.ts'
 import { openStream } from '../http/stream.ts'
 
@@ -20,12 +21,12 @@ interface Window {
 }
 
 export class Windows {
-  readonly #meOf: (caller: Caller) => Me
+  readonly #meOf: (caller: Caller, address: string) => Me
   /** By person, the oldest first. */
   readonly #open = new Map<string, Set<Window>>()
   readonly #listVersions = new Map<string, string>()
 
-  constructor(meOf: (caller: Caller) => Me) {
+  constructor(meOf: (caller: Caller, address: string) => Me) {
     this.#meOf = meOf
   }
 
@@ -39,7 +40,7 @@ export class Windows {
     let keepAlives = 0
     // Rights, models and hosts change in many places, so they are compared at every keep-alive and every line.
     const textOf = (line: LiveLine) => {
-      const me = line.events ? undefined : this.#meOf(caller)
+      const me = line.events ? undefined : this.#meOf(caller, originOf(c))
       const text = me ? JSON.stringify(me) : toldMe
       const news = text === toldMe ? line : { me, ...line }
       toldMe = text

@@ -15,11 +15,11 @@ const MOST_TRIES = 3
 /** Has each model that is used with tools calibrated once, while its host is idle. */
 export class Calibrator {
   readonly #queues: Queues
-  readonly #quietMs: number | false
+  readonly #quietMs: () => number | false
   readonly #underWay = new WeakSet<Place>()
   readonly #failures = new WeakMap<Place, number>()
 
-  constructor(queues: Queues, quietMs: number | false) {
+  constructor(queues: Queues, quietMs: () => number | false) {
     this.#queues = queues
     this.#quietMs = quietMs
   }
@@ -34,7 +34,8 @@ export class Calibrator {
   #consider(place: Place): void {
     // An engine that is not known to have grammars may be a paid service, and has little to choose from.
     const isDue = !place.learnt.calibration && place.profile.grammar && (this.#failures.get(place) ?? 0) < MOST_TRIES
-    if (this.#quietMs !== false && isDue && !this.#underWay.has(place)) void this.#calibrate(place, this.#quietMs)
+    const quietMs = this.#quietMs()
+    if (quietMs !== false && isDue && !this.#underWay.has(place)) void this.#calibrate(place, quietMs)
   }
 
   async #calibrate(place: Place, quietMs: number): Promise<void> {

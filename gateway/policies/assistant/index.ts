@@ -1,5 +1,4 @@
 import { type Chat, hasFile } from '../../../shared/chat.ts'
-import type { GatewayConfig } from '../../../shared/config/schema.ts'
 import { type AssistantConfig, serverOf } from '../../../shared/config/tools.ts'
 import { type Backend, statusBatch } from '../../../shared/events.ts'
 import { Fault } from '../../../shared/faults.ts'
@@ -13,7 +12,7 @@ import { withAssistantSettings, withDateAndName } from './prompt.ts'
 import { requestKeyOf } from './request-key.ts'
 import { type RunnerParts, ToolRunner } from './runner.ts'
 
-type Grants = Pick<AssistantPlan, 'name' | 'assistant' | 'mayUseTools'>
+type Grants = Pick<AssistantPlan, 'name' | 'assistant' | 'config' | 'mayUseTools'>
 
 const serversOf = ({ assistant }: Grants) => [...new Set(assistant?.tools.map(serverOf))]
 
@@ -21,12 +20,10 @@ const serversOf = ({ assistant }: Grants) => [...new Set(assistant?.tools.map(se
 export class Assistants {
   readonly #parts: RunnerParts
   readonly #people: Pick<People, 'all'>
-  readonly #config: Pick<GatewayConfig, 'approvals' | 'timeZone'>
 
-  constructor(parts: RunnerParts, people: Pick<People, 'all'>, config: Pick<GatewayConfig, 'approvals' | 'timeZone'>) {
+  constructor(parts: RunnerParts, people: Pick<People, 'all'>) {
     this.#parts = parts
     this.#people = people
-    this.#config = config
   }
 
   /** Asks `model` in rounds, and runs its calls between them. A plain model's plan gets `model` as it is. */
@@ -65,7 +62,7 @@ export class Assistants {
     const offered = await this.toolsOf(plan, asked)
     const ungranted = this.#ungranted(plan)
     const settled = withAssistantSettings(asked, config, offered, ungranted)
-    return { chat: withDateAndName(settled, plan.caller, this.#config.timeZone), offered, ungranted }
+    return { chat: withDateAndName(settled, plan.caller, plan.config.timeZone), offered, ungranted }
   }
 
   /** The tools that a caller gets from an assistant. */
@@ -79,7 +76,7 @@ export class Assistants {
       if (server && (server.online || server.tools.length)) return server
       throw new Fault('tool_unavailable', `${plan.name} needs the tool server ${name}, which is not running.`)
     })
-    const offered = offer(found, plan.assistant?.tools ?? [], this.#config.approvals.rules, asked?.tools ?? [])
+    const offered = offer(found, plan.assistant?.tools ?? [], plan.config.approvals.rules, asked?.tools ?? [])
     return found.some(({ library }) => library) || asked?.messages.some(hasFile) ? besideDocuments(offered) : offered
   }
 

@@ -1,3 +1,4 @@
+import type { GatewayConfig } from '../../../shared/config/schema.ts'
 import type { AssistantConfig } from '../../../shared/config/tools.ts'
 import type { Say } from '../../../shared/language.ts'
 import type { Write } from '../../../shared/receipt.ts'
@@ -28,6 +29,7 @@ export interface AssistantPlan {
   readonly interactive: boolean
   readonly sending: Sending
   readonly say: Say
+  readonly config: Pick<GatewayConfig, 'approvals' | 'timeZone'>
   /** The right that holds now. */
   mayUseTools(server: string): boolean
 }

@@ -2,14 +2,18 @@ import { childOf } from '../../../shared/abort.ts'
 import type { RequestRecord } from '../../../shared/api/records.ts'
 import type { Chat } from '../../../shared/chat.ts'
 import { type Backend, type ChatEvent, finishOf, statusBatch } from '../../../shared/events.ts'
-import { Fault, toFault } from '../../../shared/faults.ts'
+import { Fault, type FaultCode, toFault } from '../../../shared/faults.ts'
 import { estimatePrompt, estimateText } from '../../../shared/tokens.ts'
 import type { Departures } from '../../state/departures.ts'
 import type { Caller, People } from '../../state/people.ts'
 import type { Records } from '../../state/records/index.ts'
 import type { UsageCounters } from '../../state/usage/counters.ts'
+import { MinuteWindow } from '../../state/usage/window.ts'
 import { ActiveRequests } from './active-requests.ts'
 import { admit, release } from './limits.ts'
+
+/** Of one person. More are only counted, so that an app that keeps trying can't crowd the others out of the log. */
+const REFUSALS_LISTED_A_MINUTE = 60
 
 export interface MeterPlan {
   readonly caller: Caller
@@ -57,6 +61,9 @@ export class Meter {
   readonly #counters: UsageCounters
   readonly #records: Records
   readonly #departures: Departures
+  /** Those that ended an admitted request, and so are in its record. */
+  readonly #loggedErrors = new WeakSet<object>()
+  readonly #refusals = new WeakMap<object, MinuteWindow>()
 
   constructor(people: People, counters: UsageCounters, records: Records, departures: Departures) {
     this.#people = people
@@ -82,7 +89,7 @@ export class Meter {
         yield batch
       }
     } catch (error) {
-      fault = toFault(error).code
+      fault = this.#logged(error)
       throw error
     } finally {
       record.fault = fault
@@ -102,11 +109,26 @@ export class Meter {
     try {
       return { limitHeaders, result: await work(signal) }
     } catch (error) {
-      record.fault = toFault(error).code
+      record.fault = this.#logged(error)
       throw error
     } finally {
       close()
     }
+  }
+
+  /** Logs a request that an error ended before it was admitted. */
+  refused(plan: MeterPlan, error: unknown): void {
+    if (this.#loggedErrors.has(Object(error))) return
+    const recent = this.#refusals.get(plan.caller.user) ?? new MinuteWindow()
+    this.#refusals.set(plan.caller.user, recent)
+    recent.add(Date.now())
+    const record: RequestRecord = { ...newRecord(plan), refused: true, fault: toFault(error).code, totalMs: 0 }
+    this.#records.add(record, recent.count(Date.now()) <= REFUSALS_LISTED_A_MINUTE)
+  }
+
+  #logged(error: unknown): FaultCode {
+    this.#loggedErrors.add(Object(error))
+    return toFault(error).code
   }
 
   #admit({ caller, kind }: MeterPlan, record: RequestRecord, estimate: number, parent: AbortSignal): Admission {
@@ -115,7 +137,7 @@ export class Meter {
     if (this.#people.isRevoked(caller)) throw new Fault('unauthorized')
     const counter = this.#counters.of(caller.identity)
     const use = kind === 'embed' ? 'embed' : 'chat'
-    const limitHeaders = admit(caller.user, counter, use, estimate)
+    const limitHeaders = admit(caller.user, counter, use, estimate, this.#counters.calendar)
     this.#counters.changed(counter)
     const { controller, detach } = childOf(parent)
     const unwatch = this.#people.watch(caller, controller)

@@ -5,10 +5,11 @@ import { join } from 'node:path'
 import { getRequestListener } from '@hono/node-server'
 import { serveStatic } from '@hono/node-server/serve-static'
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
+import type { ConfigValues } from '../../../shared/config/entries.ts'
 import type { GatewayConfig } from '../../../shared/config/schema.ts'
 import { Fault } from '../../../shared/faults.ts'
 import { TUNNEL_PATH } from '../../../shared/tunnel/protocol.ts'
-import { createGateway } from '../../app.ts'
+import { createGateway, type Gateway } from '../../app.ts'
 import type { Hosts } from '../../upstreams/home/hosts.ts'
 import { NodeConnection } from './connection.ts'
 import { lockDataDir } from './lock.ts'
@@ -24,14 +25,20 @@ export interface NodeGateway {
   /** An address that reaches it from this machine. */
   url: string
   hosts: Hosts
+  settings: Gateway['settings']
   stop(): Promise<void>
 }
 
-export async function startGateway(config: GatewayConfig, adminKey: string, webFolder: string): Promise<NodeGateway> {
+export async function startGateway(config: Pick<GatewayConfig, 'dataDir' | 'listen'>, file: ConfigValues, adminKey: string, webFolder: string): Promise<NodeGateway> {
   const unlock = lockDataDir(config.dataDir)
   const storage = openSqlite(join(config.dataDir, 'hearthgate.db'))
+  let waking: NodeJS.Timeout | undefined
   const gateway = await createGateway({
-    config,
+    file,
+    wakeIn(ms) {
+      clearTimeout(waking)
+      waking = setTimeout(() => gateway.wake(), ms).unref()
+    },
     adminKey,
     storage,
     upload: uploadWhenConnected,
@@ -62,14 +69,16 @@ export async function startGateway(config: GatewayConfig, adminKey: string, webF
   async function stop() {
     await gateway.drain(DRAIN_MS)
     for (const host of gateway.hosts.all) host.disconnect()
+    gateway.hosts.flush()
     // Closing waits for the last replies to be written out.
     const closed = once(server.close(), 'close', { signal: AbortSignal.timeout(1000) })
     await closed.catch(() => server.closeAllConnections())
+    clearTimeout(waking)
     storage.close()
     unlock()
   }
 
-  return { url, hosts: gateway.hosts, stop }
+  return { url, hosts: gateway.hosts, settings: gateway.settings, stop }
 }
 
 async function listen(server: Server, { hostname, port }: GatewayConfig['listen']): Promise<string> {

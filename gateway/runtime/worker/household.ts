@@ -1,5 +1,5 @@
 import { DurableObject } from 'cloudflare:workers'
-import { parseConfig } from '../../../shared/config/parse.ts'
+import { readConfig } from '../../../shared/config/parse.ts'
 import { gatewayConfig } from '../../../shared/config/schema.ts'
 import { startLogging } from '../../../shared/log.ts'
 import { PING, PONG, TUNNEL_PATH, VERSION_HEADER } from '../../../shared/tunnel/protocol.ts'
@@ -40,10 +40,11 @@ export class Household extends DurableObject<Env> {
     ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair(PING, PONG))
     const variables = Object.fromEntries(Object.entries(env).filter(([, value]) => typeof value === 'string'))
     const gateway = await createGateway({
-      config: parseConfig(gatewayConfig, env.HEARTHGATE_CONFIG ?? '', 'HEARTHGATE_CONFIG', variables),
+      file: readConfig(gatewayConfig, env.HEARTHGATE_CONFIG ?? '', 'HEARTHGATE_CONFIG', variables).values,
       adminKey: env.HEARTHGATE_ADMIN_KEY ?? '',
       storage: objectStorage(ctx.storage),
       bounds: BOUNDS,
+      wakeIn: (ms) => void this.#wakeIn(ms),
       async asset(c, path) {
         const response = await env.ASSETS.fetch(new URL(path, c.req.url))
         return response.ok ? response : undefined
@@ -71,6 +72,16 @@ export class Household extends DurableObject<Env> {
     const gateway = await this.#gateway
     const isDaemon = request.headers.has('upgrade') && new URL(request.url).pathname === TUNNEL_PATH
     return isDaemon ? this.#accept(gateway, request.headers) : gateway.fetch(request, connection)
+  }
+
+  /** Setting an alarm counts as a write, so one that is soon enough stays. */
+  async #wakeIn(ms: number): Promise<void> {
+    const [set, at] = [await this.ctx.storage.getAlarm(), Date.now() + ms]
+    if (!set || set > at || set <= Date.now()) await this.ctx.storage.setAlarm(at)
+  }
+
+  override async alarm(): Promise<void> {
+    await (await this.#gateway).wake()
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {

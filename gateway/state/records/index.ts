@@ -16,19 +16,19 @@ const MAX_BATCHES_SEARCHED = 500
 /** The request log, and sums by hour, which are all that charts read. */
 export class Records {
   readonly #db: Database
-  readonly #keepMs: number
+  readonly #keepMs: () => number
   readonly #writer = new WriteBehind(() => this.#write())
   #unsaved: RequestRecord[] = []
   #tally: Tally = {}
 
-  constructor(db: Database, keepMs: number) {
+  constructor(db: Database, keepMs: () => number) {
     this.#db = db
     this.#keepMs = keepMs
   }
 
-  add(record: RequestRecord): void {
+  add(record: RequestRecord, isListed = true): void {
     count(this.#tally, record)
-    if (this.#unsaved.length < MAX_UNSAVED) this.#unsaved.push(record)
+    if (isListed && this.#unsaved.length < MAX_UNSAVED) this.#unsaved.push(record)
     this.#writer.soon()
   }
 
@@ -69,7 +69,7 @@ export class Records {
   }
 
   #write(): void {
-    if (!this.#unsaved.length) return
+    if (!Object.keys(this.#tally).length) return
     const db = this.#db
     const now = Date.now()
     db.transaction(() => {
@@ -86,7 +86,7 @@ export class Records {
         const tally = addTo(this.#tallyOf(hour), this.#tally)
         db.insert(tallies).values({ hour, tally }).onConflictDoUpdate({ target: tallies.hour, set: { tally } }).run()
       }
-      this.#deleteBefore(now - this.#keepMs)
+      this.#deleteBefore(now - this.#keepMs())
     })
     this.#unsaved = []
     this.#tally = {}

@@ -1,6 +1,6 @@
 import type { Figures, Stats } from '../../../shared/api/records.ts'
 import { HOUR_MS, type Records } from './index.ts'
-import { addTo, firstTokens, rowsOf, sumOf, type Tally } from './tally.ts'
+import { addTo, firstTokens, outcomesOf, rowsOf, sumOf, type Tally } from './tally.ts'
 
 const MOST_POINTS = 60
 
@@ -25,16 +25,13 @@ export function statsOf(records: Records, hours: number): Stats {
 }
 
 function figuresOf(tally: Tally): Figures {
-  const chats = rowsOf(tally, 'requests').filter(({ labels: [, kind] }) => kind !== 'embed')
   const timedMs = sumOf(rowsOf(tally, 'timed_ms'))
   const cached = sumOf(rowsOf(tally, 'cached_tokens'))
   const read = cached + sumOf(rowsOf(tally, 'fresh_tokens'))
   return {
+    ...outcomesOf(tally),
     cachedPercent: read ? Math.round((100 * cached) / read) : null,
-    local: sumOf(chats.filter(({ labels: [, , route] }) => route === 'local')),
-    cloud: sumOf(chats.filter(({ labels: [, , route] }) => route === 'cloud')),
     left: sumOf(rowsOf(tally, 'left')),
-    failed: sumOf(chats.filter(({ labels: [, , , outcome] }) => outcome !== 'ok' && outcome !== 'cancelled')),
     medianFirstTokenMs: quantile(tally, 0.5),
     slowFirstTokenMs: quantile(tally, 0.95),
     tokensPerSecond: timedMs ? Math.round((10_000 * sumOf(rowsOf(tally, 'timed_tokens'))) / timedMs) / 10 : null,

@@ -1,4 +1,4 @@
-import type { RequestRecord } from '../../../shared/api/records.ts'
+import { OUTCOMES, type Outcome, outcomeOf, type RequestRecord } from '../../../shared/api/records.ts'
 
 /** Upper bounds of the first-token histogram, in milliseconds. One more bucket takes the rest. */
 const BUCKETS = [10, 25, 50, 100, 175, 250, 375, 500, 750, 1000, 1500, 2500, 4000, 6000, 10_000, 20_000, 60_000]
@@ -20,6 +20,7 @@ export function count(tally: Tally, record: RequestRecord): void {
     const key = JSON.stringify(labels)
     tally[key] = (tally[key] ?? 0) + amount
   }
+  if (record.refused) return add(1, 'refusals', kind, fault ?? '')
   add(1, 'requests', model, kind, route ?? 'none', fault ?? 'ok')
   add(record.promptTokens, 'tokens', model, 'prompt')
   add(completionTokens, 'tokens', model, 'completion')
@@ -28,7 +29,10 @@ export function count(tally: Tally, record: RequestRecord): void {
     add(record.promptTokens - record.cachedTokens, 'fresh_tokens')
   }
   if (record.departures?.length) add(1, 'left')
-  for (const { provider } of record.departures ?? []) add(1, 'departures', provider)
+  for (const { provider, cost = 0 } of record.departures ?? []) {
+    add(1, 'departures', provider)
+    add(cost, 'cloud_cost', provider, record.userId)
+  }
   add(record.cloudTokens, 'cloud_tokens', record.userId)
   for (const repair of record.repairs) add(1, 'repairs', model, repair)
   if (firstTokenMs === null || kind !== 'chat') return
@@ -50,6 +54,14 @@ export function rowsOf(tally: Tally, name: string): Row[] {
 }
 
 export const sumOf = (rows: Row[]) => rows.reduce((sum, { value }) => sum + value, 0)
+
+export function outcomesOf(tally: Tally): Record<Outcome, number> {
+  const counts = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Record<Outcome, number>
+  counts.refused = sumOf(rowsOf(tally, 'refusals'))
+  for (const { labels: [, kind = '', route = '', code = ''], value } of rowsOf(tally, 'requests'))
+    counts[outcomeOf({ kind, route, fault: code === 'ok' ? null : code })] += value
+  return counts
+}
 
 /** How many first tokens came within each bound. */
 export function firstTokens(tally: Tally): { bound: number; within: number }[] {

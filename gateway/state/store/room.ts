@@ -10,16 +10,17 @@ const MOST_USED = 0.95
 /** How much of the storage is used. Whatever stores a lot asks it first. */
 export class StorageRoom {
   readonly #storage: Pick<SqlStorage, 'size'>
-  readonly #limitMb?: number
+  readonly #limitMb: () => number | undefined
 
-  constructor(storage: Pick<SqlStorage, 'size'>, limitMb?: number) {
+  constructor(storage: Pick<SqlStorage, 'size'>, limitMb: () => number | undefined) {
     this.#storage = storage
     this.#limitMb = limitMb
   }
 
   get use(): StorageUse {
     const { bytes, limit } = this.#storage.size()
-    return { bytes, limit: this.#limitMb ? this.#limitMb * 1e6 : limit }
+    const limitMb = this.#limitMb()
+    return { bytes, limit: limitMb ? limitMb * 1e6 : limit }
   }
 
   /** Belongs at the end of a transaction, which it undoes by throwing. */

@@ -4,16 +4,11 @@ import type { Caller } from '../people.ts'
 import type { Database } from '../store/database.ts'
 import { usage } from '../store/tables/people.ts'
 import { tryWrite, WriteBehind } from '../store/write-behind.ts'
+import type { Calendar } from './calendar.ts'
 import { Pool, personOf } from './shares.ts'
 import { MinuteWindow } from './window.ts'
 
-const DAY_MS = 86_400_000
-
 const endUserPool = () => new Pool({ size: 50_000, share: 10_000, little: 1000 })
-
-const today = () => Math.floor(Date.now() / DAY_MS)
-
-export const secondsToMidnight = () => (DAY_MS - (Date.now() % DAY_MS)) / 1000
 
 /** What one person, or one end user behind a trusted key, is using. */
 export interface Counter {
@@ -29,14 +24,16 @@ export interface Counter {
 
 /** Everybody's use today. */
 export class UsageCounters {
+  readonly calendar: Calendar
   readonly #db: Database
   readonly #counters = new Map<string, Counter>()
   readonly #unsaved = new Set<Counter>()
   readonly #writer = new WriteBehind(() => this.#writeUnsaved())
-  #day = today()
+  #day = 0
   #endUsers = endUserPool()
 
-  constructor(db: Database) {
+  constructor(db: Database, calendar: Calendar) {
+    this.calendar = calendar
     this.#db = db
     this.reload()
   }
@@ -45,13 +42,14 @@ export class UsageCounters {
     this.#counters.clear()
     this.#endUsers = endUserPool()
     this.#unsaved.clear()
-    this.#day = today()
+    this.#day = this.calendar.today
     const rows = this.#db
       .select()
       .from(usage)
       .where(gte(usage.day, this.#day - 1))
       .orderBy(usage.day)
       .all()
+    if (rows.some(({ day }) => day === this.#day + 1)) this.#day++
     for (const { recent, ...row } of rows) {
       // Of yesterday, only the last minute's requests still count.
       if (row.day !== this.#day && ![...recent.chat, ...recent.embed].some(([until]) => until > Date.now())) continue
@@ -65,16 +63,12 @@ export class UsageCounters {
     return [...this.#counters.values()]
   }
 
-  get cloudTokens(): number {
-    return this.all.reduce((sum, counter) => sum + counter.cloudTokens, 0)
-  }
-
   of(identity: string): Counter {
     this.#turnDay()
     let counter = this.#counters.get(identity)
     if (counter) return counter
     if (identity.includes('/') && this.#endUsers.take(personOf(identity), 1))
-      throw new Fault('rate_limited', 'Too many end users have been named today.', { retryAfter: secondsToMidnight() })
+      throw new Fault('rate_limited', 'Too many end users have been named today.', { retryAfter: this.calendar.secondsToMidnight })
     const idle = () => ({ recent: new MinuteWindow(), active: 0 })
     counter = { identity, day: this.#day, tokens: 0, cloudTokens: 0, heldTokens: 0, chat: idle(), embed: idle() }
     this.#counters.set(identity, counter)
@@ -90,8 +84,8 @@ export class UsageCounters {
     this.#writer.now()
   }
 
-  cloudTokensLeft({ user, identity }: Caller, commonCap: number): number {
-    return Math.min(user.cloudTokensPerDay - this.of(identity).cloudTokens, commonCap - this.cloudTokens)
+  cloudTokensLeft({ user, identity }: Caller): number {
+    return user.cloudTokensPerDay - this.of(identity).cloudTokens
   }
 
   /** It is on disk at once, so that a crash can't forget what was spent. `alongside` is stored with it, or neither is. */
@@ -99,8 +93,8 @@ export class UsageCounters {
     const counter = this.of(identity)
     const { day } = counter
     this.#db.transaction(() => {
-      alongside?.()
       this.#write({ ...counter, cloudTokens: counter.cloudTokens + tokens })
+      alongside?.()
     })
     counter.cloudTokens += tokens
     const settle = (spent: number) => {
@@ -111,8 +105,10 @@ export class UsageCounters {
   }
 
   #turnDay(): void {
-    if (this.#day === today()) return
-    this.#day = today()
+    const { today } = this.calendar
+    // A move to a time zone where it is still yesterday starts no new day.
+    if (this.#day === today || this.#day === today + 1) return
+    this.#day = today
     for (const counter of this.#counters.values()) {
       const inUse = [counter.chat, counter.embed].some(({ active, recent }) => active || recent.count(Date.now()))
       if (inUse) Object.assign(counter, { day: this.#day, tokens: 0, cloudTokens: 0 })

@@ -56,12 +56,13 @@ export class WorkShares {
   check(user: User): void {
     const spent = this.#spent.get(user)
     const now = Date.now()
-    if (spent && spent.count(now) >= STEPS_A_MINUTE * Math.max(1, user.requestsPerMinute / 60))
+    const share = STEPS_A_MINUTE * Math.max(1, user.requestsPerMinute / 60)
+    if (spent && spent.count(now) >= share)
       throw new Fault(
         'rate_limited',
         "Your last minute's requests took the gateway too much work. Send smaller ones.",
         {
-          retryAfter: spent.wait(now),
+          retryAfter: spent.wait(now, share),
         },
       )
   }

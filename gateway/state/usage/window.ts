@@ -24,8 +24,13 @@ export class MinuteWindow {
     else this.entries.push([until, amount])
   }
 
-  /** Seconds until the oldest event stops counting. */
-  wait(now: number): number {
-    return Math.ceil(((this.entries[0]?.[0] ?? now) - now) / 1000)
+  /** Seconds until the oldest event has stopped counting, and so many more that fewer than `limit` are left. */
+  wait(now: number, limit = Infinity): number {
+    let left = this.count(now)
+    for (const [until, count] of this.entries) {
+      left -= count
+      if (left < limit) return Math.ceil((until - now) / 1000)
+    }
+    return limit > 0 ? 0 : MINUTE_MS / 1000
   }
 }

@@ -25,7 +25,7 @@ export function providerFault(error: unknown, { pace, config }: Provider): Fault
   const { status, code, type, headers } = error
   log.warn('the cloud provider answered {status}', { status })
   // These messages are ours, since the provider's may quote the key.
-  if (status === 401) return pace.pause(ACCOUNT_PAUSE_MS, 'The cloud provider refused the key in cloud.apiKey.')
+  if (status === 401) return pace.pause(ACCOUNT_PAUSE_MS, 'The cloud provider refused the key.')
   if (status === 402 || type === 'insufficient_quota' || code === 'insufficient_quota')
     return pace.pause(ACCOUNT_PAUSE_MS, 'The account at the cloud provider is out of credit.')
   const wait = retryAfterMs(headers) ?? (status === 429 ? RATE_PAUSE_MS : undefined)

@@ -1,15 +1,16 @@
 // The one way out of the house. No other file of the gateway may import the provider's client.
 import OpenAI from 'openai'
 import { childOf, onAbort } from '../../../shared/abort.ts'
+import type { Departure } from '../../../shared/api/records.ts'
 import type { Chat } from '../../../shared/chat.ts'
 import { type Backend, type ChatEvent, finishOf, statusBatch } from '../../../shared/events.ts'
 import { Fault, toFault } from '../../../shared/faults.ts'
 import { type Chunk, ChunkReader } from '../../../shared/openai-upstream.ts'
 import { estimateText } from '../../../shared/tokens.ts'
 import type { DepartureLog } from '../../state/departures.ts'
-import { secondsToMidnight } from '../../state/usage/counters.ts'
 import type { Candidate } from '../candidate.ts'
 import { StallWatch } from '../stall.ts'
+import { costOf, longestAnswer, priceOf } from './allowance.ts'
 import { complaintOf, providerFault, wasNotServed } from './errors.ts'
 import type { Provider, StandIn } from './provider.ts'
 import type { CloudQuirks } from './quirks.ts'
@@ -19,13 +20,12 @@ import { asChunks, asResponsesRequest } from './responses.ts'
 /** A provider's reasoning model is silent while it thinks. */
 const SILENCE_MS = 5 * 60_000
 const MAX_REWRITES = 8
-/** With less than this left for the answer, the allowance counts as spent. */
-const SHORTEST_ANSWER = 256
 /** A cancel lets an upload that has begun go on for this long, so that what is listed as sent has arrived. */
 const UPLOAD_MS = 500
 
 export interface ExitPlan {
-  readonly budget: { stall: number }
+  readonly budget: { stall: number; turn: number }
+  readonly standIns: readonly StandIn[]
   /** The consent that holds now. */
   mayLeave(provider: Provider): boolean
 }
@@ -40,7 +40,7 @@ export function viaExit(
   return {
     route: 'cloud',
     model: standIn.model,
-    forecast: () => ({ miss: standIn.provider.pace.isPaused ? 'cloud_unavailable' : undefined, silentMs: 0 }),
+    forecast: () => ({ miss: standIn.provider.pace.isResting ? 'cloud_unavailable' : undefined, silentMs: 0 }),
     backend: (reason) => around((chat, signal) => ask(plan, standIn, log, chat, reason, signal)),
   }
 }
@@ -56,14 +56,20 @@ async function* ask(
 ) {
   const { provider, model } = standIn
   const quirks = provider.quirksOf(model).copy()
+  // Where another provider could answer, one that stays silent is given up sooner.
+  const silenceMs = Math.min(SILENCE_MS, plan.standIns.slice(0, -1).includes(standIn) ? plan.budget.turn : Infinity)
   for (let rewrites = 0; ; rewrites++) {
     const sending = send(plan, { ...standIn, quirks }, log, chat, reason, signal)
     if (rewrites) sending.response.then(() => provider.keep(model, quirks)).catch(() => {})
     try {
-      return yield* receive(sending, plan.budget.stall)
+      yield* receive(sending, silenceMs, plan.budget.stall, () => provider.pace.answered())
+      return
     } catch (error) {
       const complaint = rewrites < MAX_REWRITES && complaintOf(error)
-      if (!complaint || !quirks.learn(complaint, sending.body)) throw providerFault(error, provider)
+      if (complaint && quirks.learn(complaint, sending.body)) continue
+      const fault = providerFault(error, provider)
+      if (!signal.aborted && fault.status > 500) provider.pace.failed()
+      throw fault
     }
   }
 }
@@ -85,24 +91,25 @@ function send(
 
   const { config } = provider
   const request = cloudRequest({ ...chat, model }, quirks, config.params)
-  const wanted = Math.min(chat.maxTokens ?? Infinity, config.maxTokens)
-  const maxTokens = Math.min(wanted, log.tokensLeft(config.tokensPerDay) - request.promptTokens)
-  if (maxTokens < Math.min(wanted, SHORTEST_ANSWER))
-    throw new Fault('quota_exceeded', "What is left of today's cloud allowance is too little for this request.", {
-      problem: 'cloud_allowance',
-      retryAfter: secondsToMidnight(),
-    })
-  provider.pace.take()
+  const { promptTokens } = request
+  const maxTokens = longestAnswer(config, model, log, promptTokens, chat.maxTokens)
+  provider.pace.take(config.requestsPerMinute)
 
-  const departure = { at: Date.now(), provider: provider.name, model, reason, tokens: request.promptTokens }
-  const stored = log.store(departure, request.promptTokens + maxTokens)
+  const price = priceOf(config, model)
+  const departure: Departure = { at: Date.now(), provider: provider.name, model, reason, tokens: 0 }
+  function charge(prompt: number, answer: number): void {
+    departure.tokens = prompt + answer
+    if (price) departure.cost = costOf(price, prompt, answer)
+  }
+  charge(promptTokens, 0)
+  const stored = log.store(departure, { tokens: promptTokens + maxTokens, cost: costOf(price, promptTokens, maxTokens) })
   const body = request.body(maxTokens)
   const { controller, detach } = childOf(parent)
   const response = post(provider, { ...request, body }, controller.signal, () => {
-    departure.tokens = 0
+    charge(0, 0)
     stored.withdraw()
   })
-  return { ...request, body, departure, stored, response, controller, detach }
+  return { ...request, body, charge, stored, response, controller, detach }
 }
 
 /** Resolves at the response's headers. `onUnsent` is called the moment it is certain that none of the body will leave. */
@@ -153,11 +160,12 @@ function post(
 }
 
 /** Reads the provider's answer, and charges what it cost, however it ends. */
-async function* receive(sending: Sending, stallMs: number): AsyncGenerator<ChatEvent[]> {
-  const { departure, stored, response, controller, detach, toolName, promptTokens } = sending
-  const firstToken = new StallWatch(SILENCE_MS, controller)
+async function* receive(sending: Sending, silenceMs: number, stallMs: number, onAnswered: () => void): AsyncGenerator<ChatEvent[]> {
+  const { charge, stored, response, controller, detach, toolName, promptTokens } = sending
+  const firstToken = new StallWatch(silenceMs, controller)
   const stall = new StallWatch(stallMs, controller)
   const reader = new ChunkReader()
+  let written = 0
   try {
     yield statusBatch({ state: 'sent' })
     firstToken.listen()
@@ -165,7 +173,8 @@ async function* receive(sending: Sending, stallMs: number): AsyncGenerator<ChatE
       const batch: ChatEvent[] = []
       reader.read(chunk, batch)
       if (!batch.length) continue
-      for (const event of batch) departure.tokens += 'text' in event ? estimateText(event.text) : 1
+      for (const event of batch) written += 'text' in event ? estimateText(event.text) : 1
+      charge(promptTokens, written)
       firstToken.heard()
       stall.heard()
       yield batch
@@ -176,10 +185,11 @@ async function* receive(sending: Sending, stallMs: number): AsyncGenerator<ChatE
     const last: ChatEvent[] = []
     reader.end(last)
     const usage = finishOf(last)?.usage
-    if (usage) departure.tokens = (usage.prompt || promptTokens) + usage.completion
+    if (usage) charge(usage.prompt || promptTokens, usage.completion)
+    onAnswered()
     yield last.map((event) => (event.type === 'call' ? { ...event, name: toolName(event.name) } : event))
   } catch (error) {
-    if (wasNotServed(error) && departure.tokens === promptTokens) departure.tokens = 0
+    if (wasNotServed(error) && !written) charge(0, 0)
     throw controller.signal.aborted ? toFault(controller.signal.reason) : error
   } finally {
     firstToken.end()

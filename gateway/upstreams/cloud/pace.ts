@@ -2,28 +2,38 @@ import { Fault } from '../../../shared/faults.ts'
 
 const MINUTE_MS = 60_000
 const LONGEST_PAUSE_MS = 60 * MINUTE_MS
+/** After so many in a row, it rests. */
+const MOST_FAILURES = 3
+const REST_MS = MINUTE_MS
 
 /** When the provider may be asked. The state is held in timers, which keep a Durable Object from forgetting it. */
 export class CloudPace {
-  readonly #perMinute?: number
+  #failures = 0
+  #failedAt = 0
   #thisMinute = 0
   #pause?: { why: string; until: number; timer: ReturnType<typeof setTimeout> }
 
-  constructor(perMinute?: number) {
-    this.#perMinute = perMinute
+  /** Other providers go first while it is. */
+  get isResting(): boolean {
+    return this.#pause !== undefined || (this.#failures >= MOST_FAILURES && Date.now() - this.#failedAt < REST_MS)
   }
 
-  get isPaused(): boolean {
-    return this.#pause !== undefined
+  answered(): void {
+    this.#failures = 0
+  }
+
+  failed(): void {
+    this.#failures++
+    this.#failedAt = Date.now()
   }
 
   /** Counts one request, or throws if it must not be sent. */
-  take(): void {
+  take(perMinute?: number): void {
     if (this.#pause)
       throw new Fault('cloud_unavailable', this.#pause.why, { retryAfter: (this.#pause.until - Date.now()) / 1000 })
-    if (this.#perMinute === undefined) return
-    if (this.#thisMinute >= this.#perMinute)
-      throw new Fault('cloud_unavailable', `The cloud's cap of ${this.#perMinute} requests a minute is reached.`, {
+    if (perMinute === undefined) return
+    if (this.#thisMinute >= perMinute)
+      throw new Fault('cloud_unavailable', `The cloud's cap of ${perMinute} requests a minute is reached.`, {
         retryAfter: 60,
       })
     this.#thisMinute++

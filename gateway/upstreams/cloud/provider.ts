@@ -1,6 +1,6 @@
 import { NO_AIDS } from '../../../shared/aids.ts'
 import { EFFORTS } from '../../../shared/chat.ts'
-import type { CloudConfig } from '../../../shared/config/schema.ts'
+import type { CloudConfig } from '../../../shared/config/cloud.ts'
 import { PLAIN_MODEL } from '../../../shared/inventory.ts'
 import { CloudPace } from './pace.ts'
 import { CloudQuirks } from './quirks.ts'
@@ -16,22 +16,23 @@ const uploadAtOnce: Upload = (url, init, onBegin) => {
 
 /** What is known of one OpenAI-compatible provider. Only the exit can send to it. */
 export class Provider {
-  /** Its host name, which is how people are told of it. */
   readonly name: string
   readonly config: CloudConfig
   readonly pace: CloudPace
   readonly upload: Upload
-  readonly #quirks = new Map<string, CloudQuirks>()
+  readonly #quirks: Map<string, CloudQuirks>
 
-  constructor(config: CloudConfig, upload = uploadAtOnce) {
+  /** It goes on with what is known of `earlier`, which is the same provider under older settings. */
+  constructor(config: CloudConfig, upload = uploadAtOnce, earlier?: Provider) {
     this.upload = upload
-    this.name = new URL(config.baseUrl).host
+    this.name = config.name
     this.config = config
-    this.pace = new CloudPace(config.requestsPerMinute)
+    this.pace = earlier?.pace ?? new CloudPace()
+    this.#quirks = earlier ? earlier.#quirks : new Map()
   }
 
   quirksOf(model: string): CloudQuirks {
-    return this.#quirks.get(model) ?? new CloudQuirks(this.name)
+    return this.#quirks.get(model) ?? new CloudQuirks(new URL(this.config.baseUrl).host)
   }
 
   keep(model: string, quirks: CloudQuirks): void {

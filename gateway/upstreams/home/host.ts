@@ -51,6 +51,20 @@ export class Host {
     return this.#ready && this.#link?.alive === true
   }
 
+  /** Null if it is online, or has never been. */
+  get offlineSince(): number | null {
+    if (this.online || !this.row.connectedAt) return null
+    if (this.#ready && this.#link) return this.#link.lastHeardAt
+    this.#noteAbsence(Date.now())
+    return this.row.offlineSince
+  }
+
+  #noteAbsence(since: number): void {
+    if (this.row.offlineSince) return
+    this.row.offlineSince = since
+    this.#onChange('learnt')
+  }
+
   /** Undefined while its daemon is away. */
   get runningEngines(): EngineInfo[] | undefined {
     return this.#ready ? this.inventory.engines.filter(({ online }) => online) : undefined
@@ -68,6 +82,7 @@ export class Host {
       onInventory: (inventory) => this.#takeInventory(inventory),
       onClose: (fault) => {
         log.info('host {host} is offline', { host: this.row.id, code: fault.code })
+        if (this.#ready && this.#link) this.#noteAbsence(this.#link.lastHeardAt)
         this.#link = undefined
         this.#setReady(false)
       },
@@ -103,6 +118,7 @@ export class Host {
 
   #setReady(ready: boolean): void {
     this.#ready = ready
+    if (ready) this.row.offlineSince = null
     this.onEnginesChanged?.()
   }
 

@@ -99,8 +99,8 @@ export class Hosts {
 
   #saveChanged(): void {
     for (const host of this.#unsaved) {
-      const { inventory, connectedAt } = host.row
-      this.update(host, { inventory, learnt: host.learnt, connectedAt })
+      const { inventory, connectedAt, offlineSince } = host.row
+      this.update(host, { inventory, learnt: host.learnt, connectedAt, offlineSince })
       this.#unsaved.delete(host)
     }
   }

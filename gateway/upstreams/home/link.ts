@@ -66,8 +66,12 @@ export class Link {
     })
   }
 
+  get lastHeardAt(): number {
+    return Math.max(this.#heardAt, this.#wire.heartbeatAt())
+  }
+
   get alive(): boolean {
-    return Date.now() - Math.max(this.#heardAt, this.#wire.heartbeatAt()) < MISSED_HEARTBEATS * HEARTBEAT_MS
+    return Date.now() - this.lastHeardAt < MISSED_HEARTBEATS * HEARTBEAT_MS
   }
 
   get asleep(): boolean {

@@ -1,3 +1,4 @@
+import { asksModel } from '../../refusals.ts'
 import * as z from 'zod'
 import { HOME_REPORT } from '../../../../shared/report.ts'
 import { check, readJson } from '../../http/json.ts'
@@ -16,6 +17,7 @@ const request = z.object({
 const olderRequest = z.object({ model: modelName, prompt: optional(z.string()) })
 
 export const embed: Handler = async (c, inference) => {
+  asksModel(c, 'ollama', 'embed')
   const { model, input: inputs, dimensions, truncate } = check(request, await readJson(c))
   const began = performance.now()
   return serveEmbeddings(c, inference, 'ollama', { model, inputs, dimensions, truncate }, ({ vectors, tokens }) => ({
@@ -29,6 +31,7 @@ export const embed: Handler = async (c, inference) => {
 }
 
 export const embedOne: Handler = async (c, inference) => {
+  asksModel(c, 'ollama', 'embed')
   const { model, prompt } = check(olderRequest, await readJson(c))
   return serveEmbeddings(c, inference, 'ollama', { model, inputs: prompt ? [prompt] : [] }, ({ vectors }) => ({
     embedding: Array.from(vectors[0] ?? []),

@@ -2,6 +2,7 @@ import { encodeBase64 } from 'hono/utils/encode'
 import * as z from 'zod'
 import { HOME_REPORT } from '../../../../shared/report.ts'
 import { check, readJson } from '../../http/json.ts'
+import { asksModel } from '../../refusals.ts'
 import { embedFields } from '../common/embed.ts'
 import { optional } from '../common/fields.ts'
 import type { Handler } from '../endpoint.ts'
@@ -12,6 +13,7 @@ const request = z.object({ ...embedFields, encoding_format: optional(z.enum(['fl
 const toBase64 = (vector: Float32Array) => encodeBase64(vector.slice().buffer)
 
 export const embeddings: Handler = async (c, inference) => {
+  asksModel(c, 'embeddings', 'embed')
   const { model, input: inputs, dimensions, encoding_format: format } = check(request, await readJson(c))
   return serveEmbeddings(c, inference, 'embeddings', { model, inputs, dimensions }, ({ vectors, tokens }) => ({
     object: 'list',

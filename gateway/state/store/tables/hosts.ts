@@ -42,4 +42,6 @@ export const hosts = sqliteTable('hosts', {
   learnt: text({ mode: 'json' }).$type<Record<string, Learnt>>(),
   createdAt: integer().notNull(),
   connectedAt: integer(),
+  /** Null while it is connected, and until its absence has been noticed. */
+  offlineSince: integer(),
 })

@@ -13,6 +13,8 @@ export const users = sqliteTable('users', {
   cloud: integer({ mode: 'boolean' }).notNull(),
   cloudTokensPerDay: integer().notNull(),
   /** Null for all. */
+  providers: text({ mode: 'json' }).$type<string[]>(),
+  /** Null for all. */
   models: text({ mode: 'json' }).$type<string[]>(),
   /** Tool servers. */
   tools: text({ mode: 'json' }).$type<string[]>().notNull(),
@@ -44,19 +46,21 @@ export const credentials = sqliteTable('credentials', {
   /** An answer whose prompt left the house ends in a line that says so. */
   cloudNotice: integer({ mode: 'boolean' }).notNull().default(false),
   createdAt: integer().notNull(),
+  usedAt: integer(),
 })
 
 export const invitations = sqliteTable('invitations', {
   hash: text().primaryKey(),
   userId: userId(),
   expiresAt: integer().notNull(),
+  /** The person's own device that made it, and that it ends with. */
+  deviceId: text(),
 })
 
-/** It outlives its person, so that removing somebody frees none of the common cloud cap. */
 export const usage = sqliteTable(
   'usage',
   {
-    /** Days since 1970, in UTC. */
+    /** Days since 1970, in the household's time zone. */
     day: integer().notNull(),
     identity: text().notNull(),
     tokens: integer().notNull(),
