@@ -25,7 +25,7 @@ export async function buildWeb(outdir) {
     metafile: true,
     format: 'esm',
     // A grandparent's phone may be some years old.
-    target: ['safari16', 'chrome110', 'firefox115'],
+    target: ['safari16.4', 'chrome110', 'firefox115'],
     logLevel: 'warning',
   })
   const built = (source) =>

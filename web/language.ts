@@ -3,6 +3,8 @@ import type { Problem } from '../shared/faults.ts'
 import { isLanguage, type Language, type Say, speaker } from '../shared/language.ts'
 import { stored } from './stored.ts'
 
+const RETRY_MS = 2000
+
 /** The bundler makes each file that these paths can name a script of its own. */
 const everyday = (language: Language) => import(`../shared/messages/${language}.json`)
 const dashboard = (language: Language) => import(`../shared/messages/dashboard/${language}.json`)
@@ -21,17 +23,27 @@ export const language = computed(
 /** Unset until the first messages have loaded. */
 export const speaking = signal<Say | undefined>(undefined)
 
+/** A browser does not ask twice for a script that failed, so only a fresh page can try again. */
+function reloadOnceReachable(): undefined {
+  setTimeout(
+    () => fetch('/healthz').then(({ ok }) => (ok ? location.reload() : reloadOnceReachable()), reloadOnceReachable),
+    RETRY_MS,
+  )
+}
+
 effect(() => {
   const wanted = language.value
   // Dates and numbers follow the browser's region where it has one for the language.
   const locale = navigator.languages.find((each) => languageOf(each) === wanted) ?? wanted
   const loads = needsDashboardMessages.value ? [everyday, dashboard] : [everyday]
   let isCurrent = true
-  void Promise.all(loads.map((load) => load(wanted))).then((files) => {
-    if (!isCurrent) return
-    document.documentElement.lang = wanted
-    speaking.value = speaker(locale, Object.assign({}, ...files.map((file) => file.default)))
-  })
+  void Promise.all(loads.map((load) => load(wanted)))
+    .catch(reloadOnceReachable)
+    .then((files) => {
+      if (!isCurrent || !files) return
+      document.documentElement.lang = wanted
+      speaking.value = speaker(locale, Object.assign({}, ...files.map((file) => file.default)))
+    })
   return () => {
     isCurrent = false
   }

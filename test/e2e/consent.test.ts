@@ -80,7 +80,7 @@ onEachRuntime({ cloud: true, config, engine: { models: [MODEL, 'medgemma:latest'
     await chat.submit('ask', 0, { text: 'it waits' })
     await forbid(chat)
     gate.resolve()
-    expect(await chat.ended()).toMatchObject({ end: 'error', error: expect.stringContaining('may no longer leave') })
+    expect(await chat.ended()).toMatchObject({ end: 'error', problem: { code: 'engine_error' } })
     expect([home().cloud.requests, await leftOf(chat.device)]).toEqual([[], []])
   })
 

@@ -8,14 +8,14 @@ import { expect, onTestFinished, test } from 'vitest'
 import { openSqlite } from '../../gateway/runtime/node/sqlite.ts'
 import { restore } from '../../gateway/state/backup/restore.ts'
 import { snapshot } from '../../gateway/state/backup/snapshot.ts'
-import { Conversations, newConversation } from '../../gateway/state/conversations.ts'
+import { Conversations } from '../../gateway/state/conversations.ts'
 import { People } from '../../gateway/state/people.ts'
 import { openDatabase } from '../../gateway/state/store/database.ts'
 import { signIn } from '../support/device.ts'
 import { onEachRuntime } from '../support/each-runtime.ts'
 import { MODEL } from '../support/engine.ts'
 import { BIN, run } from '../support/part.ts'
-import { ENDLESS_ROOM } from '../support/room.ts'
+import { addQuestions, ENDLESS_ROOM, newConversation } from '../support/room.ts'
 import { waitFor } from '../support/wait.ts'
 
 const AWKWARD = ['\u2028', '\u2029', '\u0085', '\r', '\n', '\0', '"', '\\', '\ufeff', '\ud83d', '😀', '{"end":{}}']
@@ -27,10 +27,10 @@ async function householdWith(texts) {
   const db = await openDatabase(openSqlite(':memory:'))
   const conversations = new Conversations(db, ENDLESS_ROOM, 1e9)
   const person = new People(db).create({ name: 'ada' })
-  const info = newConversation({ title: texts[0].toWellFormed(), model: MODEL, homeOnly: false })
-  conversations.create(person.id, info)
-  const entries = texts.map((text) => ({ role: 'user', text, photos: [] }))
-  conversations.replaceFrom(info.id, 0, entries)
+  const made = newConversation(texts[0].toWellFormed())
+  conversations.create(person.id, made)
+  addQuestions(conversations, made.id, texts)
+  const [info, entries] = [conversations.get(person.id, made.id), conversations.thread(made.id).shown]
   const file = [...snapshot(db)].map((line) => `${JSON.stringify(line)}\n`).join('')
   return { person, info, entries, file }
 }
@@ -48,7 +48,7 @@ test('any text comes back from a backup as it was, however the file is cut into 
     fc.asyncProperty(fc.array(anyText, { minLength: 1, maxLength: 5 }), sizes, async (texts, sizes) => {
       const { person, info, entries, file } = await householdWith(texts)
       restore(db, ENDLESS_ROOM, cutInto(file, sizes), [])
-      expect([restored.get(person.id, info.id), restored.entries(info.id)]).toEqual([info, entries])
+      expect([restored.get(person.id, info.id), restored.thread(info.id).shown]).toEqual([info, entries])
     }),
     { seed: 13, numRuns: 150 },
   )
@@ -60,7 +60,7 @@ test('a backup that is cut anywhere changes nothing', async () => {
   restore(db, ENDLESS_ROOM, [kept.file], [])
   for (let length = 0; length < other.file.length - 1; length += 7)
     expect(() => restore(db, ENDLESS_ROOM, [other.file.slice(0, length)], [])).toThrow('Nothing was changed')
-  expect(new Conversations(db, ENDLESS_ROOM, 1e9).entries(kept.info.id)).toEqual(kept.entries)
+  expect(new Conversations(db, ENDLESS_ROOM, 1e9).thread(kept.info.id).shown).toEqual(kept.entries)
 })
 
 test('`backup` leaves no file, and says so, if what it was sent would not restore', async () => {

@@ -73,6 +73,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     line.cut()
     await sees("Can't reach home")
     expect(await box.inputValue()).toBe('Only once')
+    await person.page.getByRole('switch').click()
     await press('Send')
     await sleep(300)
     line.silent = false
@@ -84,6 +85,39 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
       home().engine.requests.length,
       await person.page.locator('.notices').textContent(),
     ]).toEqual(['', 1, ''])
+  })
+
+  test('what is typed during a slow Send stays whole, also beside a second tab on a new chat', async () => {
+    const { page, line, say, box, texts } = await onLine('Quick fingers')
+    const other = await page.context().newPage()
+    await other.goto(line.url)
+    await other.getByText('Hello, Quick').waitFor()
+    line.delayMs = 400
+    await say('No')
+    await box.fill('')
+    await box.fill('Now tell me')
+    await soon(texts).toEqual(['No', 'ok'])
+    expect([await box.inputValue(), new URL(other.url()).pathname]).toEqual(['Now tell me', '/'])
+  })
+
+  test('a failed try says so under the good answer, and an edit of a question that has gone goes back to the box', async () => {
+    const laptop = await member('Editor', { cloud: false })
+    const phone = await beside(laptop)
+    home().engine.on('First', 'Good.', (answer) => answer.refuse(500))
+    await laptop.say('First')
+    await laptop.press('Try again')
+    await soon(() => laptop.page.locator('.notices').textContent()).toBe('The model at home failed.')
+    expect(await laptop.texts()).toEqual(['First', 'Good.'])
+    await phone.page.getByRole('link', { name: 'First' }).click()
+    const edit = ({ press, page }, text) =>
+      press('Edit').then(() => page.getByRole('textbox', { name: 'Your message' }).fill(text))
+    const send = ({ page }) => page.getByRole('dialog').getByRole('button', { name: 'Send' }).click()
+    await edit(laptop, 'Mine')
+    await edit(phone, 'Yours').then(() => send(phone))
+    await soon(laptop.texts).toEqual(['Yours', 'ok'])
+    await send(laptop)
+    await laptop.sees('changed on another device')
+    expect([await laptop.box.inputValue(), await laptop.texts()]).toEqual(['Mine', ['Yours', 'ok']])
   })
 
   test('a double tap on Send stops nothing, on a quick line or a slow one', async () => {
@@ -165,7 +199,11 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await soon(notice).toMatch(/past today's allowance\. You can go on (tomorrow )?at 5:30\sAM\./)
     await page.reload()
     await soon(notice).toMatch(/5:30/)
-    expect(await box.inputValue()).toBe('Anything at all')
+    await page.getByRole('switch').click()
+    expect([await box.inputValue(), await page.locator('.footnote').textContent()]).toEqual([
+      'Anything at all',
+      'Only the computer at home answers.',
+    ])
   })
 
   test("after another member signs in, nothing of the first one's is left", async () => {

@@ -35,6 +35,12 @@ test.each([
   '\\\\server\\share\\.git',
   '<b>bold</b> <!-- kept -->',
   '[1]: see below',
+  'Luigi ($$) is cheaper than Mario ($$$).',
+  'It costs $20 (in US$).',
+  'Price range: $$ to $$$',
+  '$5/month or 50$/year, $ 5 - $ 10, 10 $ / 20 $',
+  'C:\\Users\\_me\\*.txt',
+  '*.tmp,*.bak (*^▽^*)',
 ])('%s is shown as written', (text) => expect(shown(tokensOf(text))).toBe(text))
 
 test.each([
@@ -42,6 +48,14 @@ test.each([
   ['**S**pecific and **3** ~~no~~', '<strong>S</>pecific and <strong>3</> <del>no</>'],
   ['これは**「重要」**です', 'これは<strong>「重要」</>です'],
   ['**Python(파이썬)**은 좋다', '<strong>Python(파이썬)</>은 좋다'],
+  ['小麦粉は**200**g、砂糖は**50**gです', '小麦粉は<strong>200</>g、砂糖は<strong>50</>gです'],
+  ['**Windows 11**(64bit), **iPhone**15', '<strong>Windows 11</>(64bit), <strong>iPhone</>15'],
+  ['a\\_b\\_c and 2\\*3 \\[1\\]', 'a_b_c and 2*3 [1]'],
+  ['（https://example.com/a）を参照', '（<link>https://example.com/a</>）を参照'],
+  ['| a | b |\n|-|-|\n| `x || y` | $|x|$ |', 'a│b┘<codespan>x || y</>│<math>|x|</>'],
+  ['$3 · 4$, $ x + y $, $n$th', '<math>3 · 4</>, <math>x + y</>, <math>n</>th'],
+  ['$速さ = 距離 \\div 時間$ $\\sin x$ $[0, 1)$', '<math>速さ = 距離 \\div 時間</> <math>\\sin x</> <math>[0, 1)</>'],
+  ['$$ - moderate\n\n# Dear\n\nAbout $$', '$$ - moderate<heading>Dear</>About $$'],
   ['Roses are red\nViolets are blue', 'Roses are red<br></>Violets are blue'],
   ['| a |\n|-|\n| 1<br>2 |', 'a┘1<br></>2'],
   ['| a |\n|-|\n| 1 | lost |', '| a |<br></>|-|<br></>| 1 | lost |'],

@@ -59,6 +59,15 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     expect(await page.locator('.formula').last().textContent()).toBe('$\\nonsense$')
   })
 
+  test('a runaway answer is shown as plain text', async () => {
+    const { say, ended, texts } = await member('Unlucky')
+    const runaway = `${'>'.repeat(8000)} a`
+    home().engine.on('Go', runaway)
+    await say('Go')
+    await ended()
+    expect(await texts()).toEqual(['Go', runaway])
+  })
+
   test('Arabic after English runs from the right, and Japanese columns have room', async () => {
     const { page, say, ended } = await member('Traveller', {}, NARROW_PHONE)
     home().engine.on(

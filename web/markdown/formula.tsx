@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { lateLibrary } from './late.ts'
-import type { MathToken } from './tokens.ts'
+import type { MathToken } from './maths.ts'
 
 const useTemml = lateLibrary(() => import('./temml.ts'))
 

@@ -1,13 +1,14 @@
 // Tokens become elements one by one, so nothing that a model writes is ever parsed as HTML.
 import type { MarkedToken, Token, Tokens } from 'marked'
 import { type ComponentChildren, h } from 'preact'
-import { useMemo, useRef } from 'preact/hooks'
+import { useErrorBoundary, useMemo, useRef } from 'preact/hooks'
 import { t } from '../language.ts'
 import { CodeBlock } from './code.tsx'
 import { Formula } from './formula.tsx'
-import { type MathToken, tokensOf } from './tokens.ts'
+import type { MathToken } from './maths.ts'
+import { tokensOf } from './tokens.ts'
 
-const UNSETTLED_BLOCKS = 12
+const UNSETTLED_BLOCKS = 4
 
 function character(entity: string): string {
   const text = new DOMParser().parseFromString(`.${entity}`, 'text/html').body.textContent.slice(1)
@@ -92,7 +93,7 @@ function one(token: MarkedToken | MathToken): ComponentChildren {
 
 const Block = ({ token }: { token: Token }) => useMemo(() => all([token]), [token.raw, t.locale])
 
-/** While a text grows, only its last blocks are read again. A blank line may be inside a formula, so they are several. */
+/** While a text grows, only its last blocks are read again. */
 function useTokens(text: string): Token[] {
   const settled = useRef({ text: '', tokens: [] as Token[] })
   if (!text.startsWith(settled.current.text)) settled.current = { text: '', tokens: [] }
@@ -104,10 +105,11 @@ function useTokens(text: string): Token[] {
   return [...before.tokens, ...fresh]
 }
 
-export const Markdown = ({ text }: { text: string }) => (
-  <div class="markdown">
-    {useTokens(text.replaceAll('\r\n', '\n')).map((token, index) => (
-      <Block key={index} token={token} />
-    ))}
-  </div>
-)
+const Blocks = ({ text }: { text: string }) =>
+  useTokens(text.replaceAll('\r\n', '\n')).map((token, index) => <Block key={index} token={token} />)
+
+/** A runaway model can nest quotations more deeply than a browser can follow. */
+export function Markdown({ text }: { text: string }) {
+  const [error] = useErrorBoundary()
+  return <div class="markdown">{error ? <p class="passage">{text}</p> : <Blocks text={text} />}</div>
+}

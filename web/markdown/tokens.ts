@@ -1,83 +1,51 @@
 // Markdown as models write it in a chat. Where a mark could be either formatting or text, it stays text.
 import { Marked, type Token, Tokenizer, type TokenizerExtension, type Tokens } from 'marked'
 import cjkFriendly from 'marked-cjk-friendly'
-
-export interface MathToken {
-  type: 'math'
-  raw: string
-  text: string
-  isDisplay: boolean
-}
+import { MATH_EXTENSIONS, MATHS } from './maths.ts'
 
 const WORD = '[\\p{sc=Latin}\\p{sc=Greek}\\p{sc=Cyrillic}\\p{N}]'
-const CODE = /(?<!`)(`+)(?!`)[\s\S]*?[^`]\1(?!`)/.source
+const CODE_OR_MATHS = new RegExp(`${/(?<!`)(`+)(?!`)[\s\S]*?[^`]\1(?!`)/.source}|${MATHS}`, 'g')
 
-/** Asterisks that multiply or raise, or stand inside a word, and underscores around a name such as `__init__`. */
-const PLAIN_MARKS = [
-  `(?<=${WORD}|[)\\]])\\*(?=${WORD}|\\()`,
-  '(?<=[\\p{L}\\p{N}])\\*(?=\\p{N})',
+/** Asterisks that multiply or stand inside a word, and underscores around a name such as `__init__`. */
+const NO_EMPHASIS = [`(?<=${WORD}|[)\\]])\\*(?=${WORD}|\\()`, '(?<=[\\p{L}\\p{N}])\\*(?=\\p{N})', '_{2,}']
+/** These may close an emphasis, but open none: powers, and the asterisk of `*.txt` or of a face. */
+const NO_OPENING = [
   `(?<=${WORD}|\\))\\*\\*(?=\\p{N})`,
   '(?<=\\p{N})\\*\\*(?=[a-z(])',
-  '_{2,}',
-].join('|')
-
-/**
- * Between single dollars, nothing stands just outside that could be part of a price, and no space just inside.
- * `$ x $` counts only with a mark of TeX's own.
- */
-const MATHS = [
-  /\$\$(?!\$)(?<dollars>[\s\S]+?)\$\$/,
-  /\\\[(?<brackets>[\s\S]+?)\\\]/,
-  /\\\((?<parentheses>[\s\S]+?)\\\)/,
-  /(?<![\w$\\])\$(?<tight>(?![\s$])(?:\\.|[^\\$\n`])+?(?<![\s(/~,:;=–-]))\$(?![\w${])/,
-  /(?<![\w$\\])\$ (?<loose>[^$\n`]*?[\\^_=][^$\n`]*?) \$(?![\w$])/,
+  '\\*(?=[^\\p{L}\\p{N}\\p{Ps}\\p{Pi}\\p{Emoji_Presentation}*"\'`$\\\\_¿¡~])',
 ]
-  .map(({ source }) => source)
-  .join('|')
+const PLAIN_MARK_HERE = new RegExp([...NO_EMPHASIS, ...NO_OPENING].join('|'), 'uy')
+const MASKED = [CODE_OR_MATHS, new RegExp(NO_EMPHASIS.join('|'), 'gu')]
+/** A script without spaces goes straight on after an address. */
+const END_OF_ADDRESS = /[\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff00-\uffef]/u
 
-/** A price followed by prose, as in `$5と$`, has letters of other scripts outside any `\text`. */
-const isProse = (tex: string) => /[^\p{ASCII}\p{sc=Greek}\p{S}]/u.test(tex.replace(/\{[^{}]*\}/g, ''))
+/** The last few characters before a place. */
+const endOf = (before: Token[]) =>
+  before
+    .slice(-8)
+    .map(({ raw }) => raw.slice(-100))
+    .join('')
 
-function mathIn(match: RegExpExecArray | null): MathToken | undefined {
-  if (!match) return undefined
-  const { dollars, brackets, parentheses, tight, loose } = match.groups ?? {}
-  const text = dollars ?? brackets ?? parentheses ?? tight ?? loose ?? ''
-  if ((tight ?? loose) && isProse(text)) return undefined
-  return { type: 'math', raw: match[0], text: text.trim(), isDisplay: (dollars ?? brackets) !== undefined }
-}
-
-const mathAtStart = new RegExp(`^(?:${MATHS})`)
-
-/** A formula that has lines of its own may hold lines that look like a list or a heading. */
-const MATH_BLOCK =
-  /^ {0,3}(?:\$\$(?<dollars>(?:(?!\$\$)[\s\S])+)\$\$|\\\[(?<brackets>(?:(?!\\\])[\s\S])+)\\\])[ \t]*(?:\n|$)/
-
-const lastCharacter = (before: Token[]) => before.at(-1)?.raw.slice(-1) ?? ''
-const plainMarkHere = new RegExp(PLAIN_MARKS, 'uy')
+const asText = (raw?: string) => (raw ? { type: 'escape', raw, text: raw } : undefined)
 
 const EXTENSIONS: TokenizerExtension[] = [
-  {
-    name: 'mathBlock',
-    level: 'block',
-    start: (source) => source.slice(0, source.indexOf('\n\n') >>> 0).match(/\n {0,3}(?:\$\$|\\\[)[ \t]*\n/)?.index,
-    tokenizer: (source) => mathIn(MATH_BLOCK.exec(source)),
-  },
-  {
-    name: 'math',
-    level: 'inline',
-    start: (source) => source.match(/\$/)?.index,
-    tokenizer: (source, before) =>
-      source[0] === '$' && /[\w$]/.test(lastCharacter(before)) ? undefined : mathIn(mathAtStart.exec(source)),
-  },
+  ...MATH_EXTENSIONS,
   {
     name: 'plainMark',
     level: 'inline',
     tokenizer(source, before) {
-      const previous = lastCharacter(before)
-      plainMarkHere.lastIndex = previous.length
-      const raw = plainMarkHere.exec(previous + source.slice(0, 200))?.[0]
-      return raw ? { type: 'escape', raw, text: raw } : undefined
+      const previous = endOf(before).slice(-1)
+      PLAIN_MARK_HERE.lastIndex = previous.length
+      return asText(PLAIN_MARK_HERE.exec(previous + source.slice(0, 200))?.[0])
     },
+  },
+  {
+    name: 'backslashOfPath',
+    level: 'inline',
+    tokenizer: (source, before) =>
+      source[0] === '\\' && (/^.[\\.]/.test(source) || /(\b[A-Z]:|\\[\p{L}\p{N}]\S*)$/u.test(endOf(before)))
+        ? asText(/^\\[*_]?/.exec(source)?.[0])
+        : undefined,
   },
   {
     name: 'lineBreak',
@@ -89,14 +57,28 @@ const EXTENSIONS: TokenizerExtension[] = [
   },
 ]
 
-const notEmphasis = [new RegExp(`${CODE}|${MATHS}`, 'g'), new RegExp(PLAIN_MARKS, 'gu')]
+/** Markdown drops the cells that a row has beyond the header's. */
+function keepsAllCells({ raw, header }: Tokens.Table): boolean {
+  const cellsIn = (line: string) => line.replace(/^\s*\||[\s|]*$/g, '').split(/(?<!\\)\|/).length
+  return raw.split('\n').every((line) => cellsIn(line) <= header.length)
+}
+
+/** A bar inside code or a formula parts no cells. A table that would still lose some stays text. */
+function table(this: Tokenizer, source: string): Tokens.Table | undefined {
+  const read = (text: string) => Tokenizer.prototype.table.call(this, text)
+  const found = read(source)
+  if (!found || keepsAllCells(found)) return found
+  const escaped = (line: string) => line.replace(CODE_OR_MATHS, (span) => span.replace(/(?<!\\)\|/g, '\\|'))
+  const mended = read(found.raw.split('\n').map(escaped).join('\n'))
+  return mended && keepsAllCells(mended) ? { ...mended, raw: found.raw } : undefined
+}
 
 const marked = new Marked(cjkFriendly(), {
   breaks: true,
   extensions: EXTENSIONS,
   hooks: {
     emStrongMask: (source) =>
-      notEmphasis.reduce((text, pattern) => text.replace(pattern, (found) => found.replace(/[*_~]/g, '+')), source),
+      MASKED.reduce((text, pattern) => text.replace(pattern, (found) => found.replace(/[*_~]/g, '+')), source),
   },
   // Returning nothing turns a rule off, and returning false leaves it as it is.
   tokenizer: {
@@ -104,19 +86,11 @@ const marked = new Marked(cjkFriendly(), {
     tag: () => undefined,
     def: () => undefined,
     del: (source) => (source.startsWith('~~') ? false : undefined),
-    // Any other backslash is more likely part of a path or a pattern.
-    escape: (source) => (/^\\[\\.]/.test(source) ? undefined : false),
-    table(source) {
-      const table = Tokenizer.prototype.table.call(this, source)
-      return table && keepsAllCells(table) ? table : undefined
+    url(source) {
+      return Tokenizer.prototype.url.call(this, source.slice(0, END_OF_ADDRESS.exec(source)?.index))
     },
+    table,
   },
 })
-
-/** Markdown drops the cells that a row has beyond the header's, so such a table stays text. */
-function keepsAllCells({ raw, header }: Tokens.Table): boolean {
-  const cellsIn = (line: string) => line.replace(/^\s*\||[\s|]*$/g, '').split(/(?<!\\)\|/).length
-  return raw.split('\n').every((line) => cellsIn(line) <= header.length)
-}
 
 export const tokensOf = (markdown: string): Token[] => marked.lexer(markdown)

@@ -16,7 +16,15 @@ export function Dialog({ title, onClose, children }: { title: string; onClose():
     }
   }, [])
   return (
-    <dialog ref={ref} aria-label={title} onCancel={onClose}>
+    <dialog
+      ref={ref}
+      aria-label={title}
+      onCancel={(event) => {
+        // Whoever shows it decides whether it closes.
+        event.preventDefault()
+        onClose()
+      }}
+    >
       <header>
         <h2>{title}</h2>
         <IconButton icon="close" label={t('common.close')} onClick={onClose} />

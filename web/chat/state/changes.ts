@@ -1,7 +1,7 @@
 // What a person does to the open conversation. Each change names the version that the page showed.
 import { computed, signal } from '@preact/signals'
 import { MAX_MESSAGE_CHARACTERS, type Submission, type Update } from '../../../shared/api/conversations.ts'
-import { api, randomId, Trouble } from '../../api.ts'
+import { api, randomId, Trouble, toTrouble } from '../../api.ts'
 import { language } from '../../language.ts'
 import {
   CONVERSATIONS,
@@ -10,6 +10,7 @@ import {
   draft,
   isWriting,
   leaveDeleted,
+  startedId,
   takeUpdate,
   versionOf,
 } from './conversation.ts'
@@ -37,7 +38,6 @@ async function changing(send: (base: string) => Promise<Update>): Promise<Update
     const update = await send(base)
     // The live line may have been quicker, and have told more since.
     if ((versionOf(update.conversation.id) ?? '') === base) takeUpdate(update)
-    clearNotice()
     return update
   } finally {
     if (underWay.value[key] === base) underWay.value = { ...underWay.value, [key]: undefined }
@@ -49,15 +49,17 @@ export async function submit(asked: Pick<Sending, 'action' | 'position'> & { tex
   const { action, position, text = '' } = asked
   if (!mayChange.value) throw new Trouble({ code: 'still_writing' })
   if (!model.value) throw new Trouble({ code: 'model_not_found' })
+  if (action === 'retry' && !model.value.online && !provider.value) throw new Trouble({ code: 'host_offline' })
   if (text.length > MAX_MESSAGE_CHARACTERS)
     throw new Trouble({ code: 'message_too_long', values: { count: MAX_MESSAGE_CHARACTERS } })
   const key = chatKey.value
   const { sending: earlier, files: attached, homeOnly: turnedOn = false } = draft.value
   const files = action === 'ask' ? attached.map(({ id }) => id) : []
   const conversationId = conversation.value?.id ?? earlier?.conversationId ?? `c_${randomId()}`
-  const again = { id: earlier?.id ?? '', conversationId, action, position, text, files, homeOnly: homeOnly.value }
-  const sending = JSON.stringify(again) === JSON.stringify(earlier) ? again : { ...again, id: randomId() }
-  const { id } = sending
+  const content = { conversationId, action, position, text, files }
+  const isAgain = earlier && JSON.stringify({ ...earlier, ...content }) === JSON.stringify(earlier)
+  const id = isAgain ? earlier.id : randomId()
+  const sending: Sending = { id, ...content, homeOnly: homeOnly.value && (earlier?.homeOnly ?? true) }
   const body: Submission = {
     ...{ id, conversationId, action, position },
     text: text.trim(),
@@ -68,14 +70,20 @@ export async function submit(asked: Pick<Sending, 'action' | 'position'> & { tex
     homeOnly: turnedOn,
     mayGoTo: provider.value ? [provider.value] : [],
   }
+  clearNotice()
   changeDraft(key, { sending })
+  if (key === NEW_CHAT) startedId.value = conversationId
   try {
     await changing((base) =>
       api('POST', key === NEW_CHAT ? CONVERSATIONS : `${CONVERSATIONS}/${key}`, { ...body, base }),
     )
     confirmSent(conversationId, id)
   } catch (error) {
-    if ([key, conversationId].some((each) => draftOf(each).sending?.id === id)) throw error
+    const holder = [key, conversationId].find((each) => draftOf(each).sending?.id === id)
+    // Otherwise the live line has shown that it arrived.
+    if (!holder) return
+    if (!earlier && !toTrouble(error).isPassing) changeDraft(holder, { sending: undefined })
+    throw error
   }
 }
 

@@ -27,8 +27,12 @@ const known = signal(new Map<string, Shown>())
 /** The key of the open chat's draft. */
 export const chatKey = computed(() => /^\/c\/(\w+)/.exec(path.value)?.[1] ?? NEW_CHAT)
 export const draft = computed(() => draftOf(chatKey.value))
-/** A new chat gets its id as it is sent, so the page sees it appear even if the reply is lost. */
-const watchedId = computed(() => (chatKey.value === NEW_CHAT ? draft.value.sending?.conversationId : chatKey.value))
+/** The id of the chat that this tab is starting. It watches for it, and so sees it appear even if the reply is lost. */
+export const startedId = signal<string | undefined>(undefined)
+effect(() => {
+  startedId.value = chatKey.value === NEW_CHAT ? untracked(() => draft.value.sending?.conversationId) : undefined
+})
+const watchedId = computed(() => (chatKey.value === NEW_CHAT ? startedId.value : chatKey.value))
 
 export const conversation = computed(() => known.value.get(chatKey.value)?.conversation)
 export const entries = computed(() => known.value.get(chatKey.value)?.entries ?? [])
@@ -49,10 +53,8 @@ export function takeUpdate({ conversation, from, entries }: Update): void {
   const before = known.peek().get(id)?.entries ?? []
   batch(() => {
     if (from <= before.length) remember(id, { conversation, entries: [...before.slice(0, from), ...entries] })
-    if (draftOf(NEW_CHAT).sending?.conversationId === id) {
-      moveDraft(NEW_CHAT, id)
-      if (path.value === '/') go(`/c/${id}`, 'replaceState')
-    }
+    if (draftOf(NEW_CHAT).sending?.conversationId === id) moveDraft(NEW_CHAT, id)
+    if (startedId.value === id && path.value === '/') go(`/c/${id}`, 'replaceState')
     const { sending } = draftOf(id)
     if (sending && entries.some(({ change }) => change === sending.id)) {
       confirmSent(id, sending.id)
@@ -61,13 +63,11 @@ export function takeUpdate({ conversation, from, entries }: Update): void {
   })
 }
 
-/** What was typed there is kept, and stays as private as it was. */
+/** What was typed there is kept. Another device may have turned Home only on unseen, so it stays home. */
 export function leaveDeleted(id: string): void {
-  const { text, files, homeOnly, editing } = draftOf(id)
+  const { text, files, editing } = draftOf(id)
   const typed = [editing?.text, text].filter(Boolean).join('\n\n')
-  const staysHome =
-    (typed !== '' || files.length > 0) && (homeOnly || (known.peek().get(id)?.conversation.homeOnly ?? true))
-  changeDraft(id, { text: typed, homeOnly: staysHome, editing: undefined, sending: undefined })
+  changeDraft(id, { text: typed, homeOnly: typed !== '' || files.length > 0, editing: undefined, sending: undefined })
   moveDraft(id, NEW_CHAT)
   remember(id)
   if (chatKey.peek() === id) go('/', 'replaceState')
@@ -87,11 +87,23 @@ function take(id: string, { update, settings, events, problem }: LiveLine): void
   }
 }
 
+function watcherOf(id: string) {
+  let isAwaited = false
+  return {
+    query(): Record<string, string> {
+      const version = versionOf(id)
+      isAwaited = chatKey.peek() === NEW_CHAT
+      return version === undefined ? { conversation: id } : { conversation: id, version }
+    },
+    take(line: LiveLine) {
+      // The line may have been opened just before the chat was made, and say so only afterwards.
+      if (!isAwaited || line.update !== null) take(id, line)
+      isAwaited = false
+    },
+  }
+}
+
 effect(() => {
   const id = watchedId.value
-  const query = (conversation: string): Record<string, string> => {
-    const version = versionOf(conversation)
-    return version === undefined ? { conversation } : { conversation, version }
-  }
-  untracked(() => watch(id ? { query: () => query(id), take: (line) => take(id, line) } : undefined))
+  untracked(() => watch(id ? watcherOf(id) : undefined))
 })

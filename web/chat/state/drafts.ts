@@ -20,7 +20,10 @@ export interface Sending {
   position: number
   text: string
   files: string[]
+  /** No copy of it that may be on its way can leave the house. */
   homeOnly: boolean
+  /** The box no longer begins with it. */
+  isRetyped?: boolean
 }
 
 export interface Draft {
@@ -30,7 +33,8 @@ export interface Draft {
   model?: string
   /** Home only was turned on, and the gateway has not stored that yet. It counts from the tap. */
   homeOnly?: boolean
-  editing?: { position: number; text: string }
+  /** `original` is the question's text when the editing began. */
+  editing?: { position: number; original: string; text: string }
   sending?: Sending
 }
 
@@ -82,7 +86,7 @@ export function confirmSent(key: string, changeId: string): void {
     sending: undefined,
     model: undefined,
     files: files.filter(({ id }) => !sending.files.includes(id)),
-    ...(sending.action === 'ask' && text.startsWith(sending.text) && { text: text.slice(sending.text.length) }),
+    ...(sending.action === 'ask' && !sending.isRetyped && { text: text.slice(sending.text.length) }),
     ...(sending.action === 'edit' && { editing: undefined }),
   })
 }

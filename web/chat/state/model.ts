@@ -39,5 +39,11 @@ export function choose(name: string): void {
 /** From its first letter on, a new chat's model stays the one that the person saw. */
 export function typeText(text: string): void {
   const isNew = chatKey.value === NEW_CHAT
-  changeDraft(chatKey.value, { text, ...(isNew && text && { model: modelName.value }) })
+  const { sending } = draft.value
+  const isRetyped = sending?.action === 'ask' && !text.startsWith(sending.text)
+  changeDraft(chatKey.value, {
+    text,
+    ...(isRetyped && { sending: { ...sending, isRetyped } }),
+    ...(isNew && text && { model: modelName.value }),
+  })
 }
