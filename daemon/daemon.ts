@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import type { FileState } from '../shared/api/settings.ts'
-import type { DaemonConfig } from '../shared/config/schema.ts'
 import { engineKeys } from '../shared/config/engines.ts'
+import type { DaemonConfig } from '../shared/config/schema.ts'
 import { Fault } from '../shared/faults.ts'
 import { log } from '../shared/log.ts'
 import { connect, enrol, gatewayAddress } from './dial.ts'
@@ -27,7 +27,8 @@ export interface Daemon {
   stop(): Promise<void>
 }
 
-const engineKeysOf = (config: DaemonConfig['daemon']) => Object.keys(engineKeys).map((key) => config[key as keyof typeof engineKeys])
+const engineKeysOf = (config: DaemonConfig['daemon']) =>
+  Object.keys(engineKeys).map((key) => config[key as keyof typeof engineKeys])
 
 export async function startDaemon({ daemon: config, dataDir }: DaemonConfig, identity: Identity): Promise<Daemon> {
   const gateway = gatewayAddress(config.gateway, config.allowPlaintext)

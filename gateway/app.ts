@@ -7,6 +7,7 @@ import { hostRoutes, hostView } from './api/admin/hosts.ts'
 import { logRoutes } from './api/admin/logs.ts'
 import { metricsRoutes } from './api/admin/metrics.ts'
 import { peopleRoutes } from './api/admin/people.ts'
+import { settingsRoutes } from './api/admin/settings.ts'
 import { statusRoutes } from './api/admin/status.ts'
 import { Authenticator } from './api/auth/authenticator.ts'
 import { dialectRoutes } from './api/dialects/index.ts'
@@ -30,6 +31,7 @@ import { Windows } from './api/web/windows.ts'
 import { ModelNames } from './plan/names.ts'
 import { Planner } from './plan/planner.ts'
 import { Calibrator } from './policies/aids/calibrator.ts'
+import { Alerts } from './policies/alerts.ts'
 import { Assistants } from './policies/assistant/index.ts'
 import { Attachments } from './policies/attachments.ts'
 import { Meter } from './policies/meter/index.ts'
@@ -39,19 +41,17 @@ import { Conversations } from './state/conversations.ts'
 import { Departures } from './state/departures.ts'
 import { type Caller, People } from './state/people.ts'
 import { Records } from './state/records/index.ts'
+import { Settings } from './state/settings/index.ts'
+import { StoredEntries } from './state/settings/stored.ts'
 import { openDatabase, type SqlStorage } from './state/store/database.ts'
 import { StorageRoom } from './state/store/room.ts'
 import { ToolRuns } from './state/tool-runs.ts'
+import { Calendar } from './state/usage/calendar.ts'
 import { UsageCounters } from './state/usage/counters.ts'
 import { WorkShares } from './state/usage/shares.ts'
+import { Spending } from './state/usage/spending.ts'
 import type { Upload } from './upstreams/cloud/provider.ts'
 import { Providers } from './upstreams/cloud/providers.ts'
-import { settingsRoutes } from './api/admin/settings.ts'
-import { Alerts } from './policies/alerts.ts'
-import { Settings } from './state/settings/index.ts'
-import { StoredEntries } from './state/settings/stored.ts'
-import { Calendar } from './state/usage/calendar.ts'
-import { Spending } from './state/usage/spending.ts'
 import { Hosts } from './upstreams/home/hosts.ts'
 import { ToolServers } from './upstreams/tool-servers.ts'
 
@@ -170,7 +170,10 @@ export async function createGateway({
     .use('/admin/api/*', uncached, auth.owner)
     .route('/admin/api', peopleRoutes(people, counters))
     .route('/admin/api', hostRoutes(hosts, hostViews))
-    .route('/admin/api', statusRoutes({ settings, hostViews, room, planner, people, spending, toolServers, providers, alerts }))
+    .route(
+      '/admin/api',
+      statusRoutes({ settings, hostViews, room, planner, people, spending, toolServers, providers, alerts }),
+    )
     .route('/admin/api', settingsRoutes(settings, providers, calendar))
     .route('/admin/api', logRoutes(records, departures, toolRuns))
     .route('/admin/api', backupRoutes(db, room, caches))
@@ -188,7 +191,13 @@ export async function createGateway({
     caches.flush()
   }
 
-  return { fetch: (request, connection) => app.fetch(request, { connection, intake }), hosts, settings, wake: () => alerts.tell(), drain }
+  return {
+    fetch: (request, connection) => app.fetch(request, { connection, intake }),
+    hosts,
+    settings,
+    wake: () => alerts.tell(),
+    drain,
+  }
 }
 
 async function uncached(c: Context, next: Next) {

@@ -30,7 +30,12 @@ export class Configured<Config, Kind extends Part> {
     void this.keepOnly(configs)
     for (const [name, config] of Object.entries(configs))
       if (!this.#running.has(name))
-        this.#running.set(name, { part: this.#open(name, config), config: JSON.stringify(config), users: 0, isRetired: false })
+        this.#running.set(name, {
+          part: this.#open(name, config),
+          config: JSON.stringify(config),
+          users: 0,
+          isRetired: false,
+        })
   }
 
   /** Resolves when the others, as far as nobody is using them, have closed. */

@@ -33,7 +33,11 @@ export function storageWarning(say: Say, use?: StorageUse): string | undefined {
 
 /** Small sums keep their digits, since one answer may cost a hundredth of a cent. */
 export const money = (say: Say, amount: number, currency = 'USD') =>
-  amount.toLocaleString(say.locale, { style: 'currency', currency, ...(amount > 0 && amount < 0.1 && { maximumSignificantDigits: 2 }) })
+  amount.toLocaleString(say.locale, {
+    style: 'currency',
+    currency,
+    ...(amount > 0 && amount < 0.1 && { maximumSignificantDigits: 2 }),
+  })
 
 export function alertText(say: Say, alert: Alert): string {
   if (alert.kind === 'webhook') return say('alert.webhook')
@@ -41,7 +45,10 @@ export function alertText(say: Say, alert: Alert): string {
   if (alert.kind === 'offline') {
     const minutes = Math.floor((Date.now() - alert.since) / 60_000)
     const [amount, unit] = minutes < 120 ? [minutes, 'minute'] : [Math.floor(minutes / 60), 'hour']
-    return say('alert.offline', { host: alert.host, time: amount.toLocaleString(say.locale, { style: 'unit', unit, unitDisplay: 'long' }) })
+    return say('alert.offline', {
+      host: alert.host,
+      time: amount.toLocaleString(say.locale, { style: 'unit', unit, unitDisplay: 'long' }),
+    })
   }
   const { provider, used, cap, currency } = alert
   return say('alert.money', { provider, used: money(say, used, currency), cap: money(say, cap, currency) })

@@ -6,7 +6,7 @@ import { ChatPage } from './chat/page.tsx'
 import { JoinPage, SignedOutPage, Splash } from './join.tsx'
 import { speaking, t } from './language.ts'
 import { connect, me, outage } from './live.ts'
-import { path } from './router.tsx'
+import { go, path } from './router.tsx'
 import { Sidebar, TopBar } from './sidebar.tsx'
 import { Toast } from './ui/toast.tsx'
 
@@ -35,6 +35,11 @@ function LatePage({ load }: { load: () => Promise<{ Page: ComponentType }> }) {
   return Page ? <Page /> : null
 }
 
+function Away() {
+  useEffect(() => go('/', 'replaceState'), [])
+  return null
+}
+
 function Screen() {
   const [, section = ''] = path.value.split('/')
   if (section === 'join') return <JoinPage />
@@ -48,6 +53,7 @@ function Screen() {
         </button>
       </Splash>
     )
+  if (section === 'dashboard' && !me.value.owner) return <Away />
   const load = Object.hasOwn(PAGES, section) ? PAGES[section] : undefined
   return (
     <div class="shell">

@@ -47,7 +47,10 @@ function libraryText(name: string, library: LibraryState): string {
   return table([[`Library ${name}`, libraryLabel(english, library)], ...notes])
 }
 
-function providerText({ provider, model, tokensToday, tokensPerDay, costThisMonth, costPerMonth }: ProviderView, currency?: string): string {
+function providerText(
+  { provider, model, tokensToday, tokensPerDay, costThisMonth, costPerMonth }: ProviderView,
+  currency?: string,
+): string {
   const sums = [costThisMonth, costPerMonth].flatMap((sum) => (sum === undefined ? [] : money(english, sum, currency)))
   const tokens = `${model} at ${provider}: ${amount(tokensToday)} of ${amount(tokensPerDay)} tokens today`
   return sums.length ? `${tokens}, ${sums.join(' of ')} this month` : tokens
@@ -64,7 +67,9 @@ export async function status(flags: GatewayFlags): Promise<void> {
     ['Storage', all.storage ? storageLabel(english, all.storage) : 'not known'],
     ['Tools', toolServers.map(({ name, online }) => (online ? name : `${name} (down)`)).join(', ') || 'none'],
   ])
-  const warnings = warningsOf(english, all).map((warning) => `Warning: ${warning}.`).join('\n')
+  const warnings = warningsOf(english, all)
+    .map((warning) => `Warning: ${warning}.`)
+    .join('\n')
   const libraries = toolServers.flatMap(({ name, library }) => (library ? libraryText(name, library) : []))
   show(flags, all, [facts, hostTable(all.hosts), ...libraries, warnings].filter(Boolean).join('\n\n'))
 }

@@ -67,8 +67,7 @@ export async function invite(name: string | undefined, flags: GatewayFlags & { e
     renderUnicodeCompact(link),
     link,
     `It signs one browser in as ${name ?? 'the owner'}${known && name ? ', who is already a member' : ''}, until ${new Date(expiresAt).toLocaleString()}.`,
-    isLoopback(link) &&
-      'Only this machine can open that address: see docs/remote-access.md.',
+    isLoopback(link) && 'Only this machine can open that address: see docs/remote-access.md.',
   ]
   show(flags, { id, link, expiresAt }, lines.filter(Boolean).join('\n'))
 }

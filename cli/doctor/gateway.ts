@@ -9,8 +9,8 @@ import { GatewayClient, locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'
 import { knownAdminKey } from '../data-dir.ts'
 import { checkCloud } from './cloud.ts'
-import { checkSettings } from './settings.ts'
 import { type Finding, fail, ok, warn } from './finding.ts'
+import { checkSettings } from './settings.ts'
 
 export async function* checkGateway(flags: GatewayFlags, file: ConfigValues): AsyncGenerator<Finding> {
   const { url, dataDir } = locateGateway(flags)

@@ -8,11 +8,18 @@ import type { GatewayClient } from '../admin/client.ts'
 import { type Finding, warn } from './finding.ts'
 
 /** Says where what is running differs from `values`, the file on this machine. */
-export async function* checkSettings(admin: GatewayClient, status: GatewayStatus, values: ConfigValues): AsyncGenerator<Finding> {
-  for (const warning of fileWarnings(english, status)) yield warn('settings', warning, 'Correct the file, or restart what reads it.')
+export async function* checkSettings(
+  admin: GatewayClient,
+  status: GatewayStatus,
+  values: ConfigValues,
+): AsyncGenerator<Finding> {
+  for (const warning of fileWarnings(english, status))
+    yield warn('settings', warning, 'Correct the file, or restart what reads it.')
   for (const alert of status.alerts ?? []) yield warn('alert', alertText(english, alert), 'See the dashboard.')
   const { entries } = await admin.request<SettingsView>('GET', '/admin/api/settings')
-  const running = entries.filter(({ locked }) => locked).map(({ section, name, value }) => canonical([section, name, value]))
+  const running = entries
+    .filter(({ locked }) => locked)
+    .map(({ section, name, value }) => canonical([section, name, value]))
   const unread = entriesOf(values)
     // A Worker is not given it.
     .filter(({ section, name }) => section !== 'general' || name !== 'publicUrl')

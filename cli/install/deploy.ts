@@ -39,7 +39,7 @@ export async function deploy({ config, name, domain, dryRun }: Flags): Promise<v
   console.log(
     printable(`Worker   ${name}
 Config   ${file ? `${file}, without daemon:` : 'no file, so the defaults'}
-Cloud    ${cloud ? `${cloud.model} at ${new URL(cloud.baseUrl).host}` : 'off'}
+Cloud    ${cloud.map(({ model, name }) => `${model} at ${name}`).join(', ') || 'none in the file'}
 Secrets  ${['HEARTHGATE_ADMIN_KEY', ...Object.keys(secrets)].join(', ')}
 
 A gateway on Cloudflare handles prompts and answers as plain text, and keeps the web app's conversations there.

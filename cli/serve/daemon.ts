@@ -21,7 +21,11 @@ export async function runDaemon(flags: DaemonFlags): Promise<void> {
   watchConfig({
     schema: daemonConfig,
     first,
-    fixed: ({ dataDir, daemon: { gateway, allowPlaintext } }) => ({ dataDir, 'daemon.gateway': gateway, 'daemon.allowPlaintext': allowPlaintext }),
+    fixed: ({ dataDir, daemon: { gateway, allowPlaintext } }) => ({
+      dataDir,
+      'daemon.gateway': gateway,
+      'daemon.allowPlaintext': allowPlaintext,
+    }),
     take: (state, loaded) => daemon.takeFile(state, loaded?.config.daemon),
   })
   await runUntilStopped(daemon.stop, daemon.done)

@@ -22,7 +22,9 @@ export async function runUp(flags: ServeFlags): Promise<void> {
   const engine = await ensureEngine(config)
   async function greet() {
     const owner = await welcomeOwner(gateway.admin, config.dataDir)
-    console.log(printable(greeting(gateway.settings.config.publicUrl?.replace(/\/+$/, '') ?? gateway.url, owner, gateway.hosts)))
+    console.log(
+      printable(greeting(gateway.settings.config.publicUrl?.replace(/\/+$/, '') ?? gateway.url, owner, gateway.hosts)),
+    )
   }
   const daemon = await startOwnDaemon(gateway, config, () => {
     console.log(ENROLLED_AGAIN)

@@ -33,7 +33,6 @@ export function watchConfig<Schema extends ConfigSchema>({ schema, first, fixed,
       const needsRestart = Object.keys(is).filter((key) => !isDeepStrictEqual(was[key], is[key]))
       await take({ needsRestart }, loaded)
       if (needsRestart.length) log.warn('{keys} will change at the next start', { keys: needsRestart.join(', ') })
-
     } catch (error) {
       const trouble = toFault(error).message
       log.warn('the old settings stay: {trouble}', { trouble })

@@ -63,7 +63,10 @@ export class Engines {
   /** New engines are looked at before old ones go, so that a model which both have is never missing. */
   async apply(config: EngineSettings): Promise<void> {
     const before = this.#engines
-    const places = placesOf(config).map((place) => ({ place, known: before.find((each) => each.place.id === place.id) }))
+    const places = placesOf(config).map((place) => ({
+      place,
+      known: before.find((each) => each.place.id === place.id),
+    }))
     const engines = places.map(({ place, known }) => known ?? new Engine(place, config, () => this.#changed()))
     await briefly(places.map(({ place }, index) => (engines[index] as Engine).apply(place, config)))
     this.#engines = engines

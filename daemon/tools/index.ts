@@ -30,7 +30,8 @@ export function startToolServers(config: DaemonConfig['daemon'], options: Librar
     list: () => [...homes.all.map(({ server }) => server), ...libraries.all].map(({ info }) => info),
     async call(request, signal) {
       const { server } = request
-      const result = homes.use(server, (home) => home.call(request, signal)) ?? libraries.get(server)?.call(request, signal)
+      const result =
+        homes.use(server, (home) => home.call(request, signal)) ?? libraries.get(server)?.call(request, signal)
       if (!result) throw new Fault('tool_unavailable', `This machine has no tool server named ${server}.`)
       return result
     },

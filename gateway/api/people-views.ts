@@ -26,7 +26,13 @@ export function personView(people: People, counters: UsageCounters, user: User):
   }
 }
 
-export const meView = (people: People, counters: UsageCounters, planner: Planner, caller: Caller, address: string): Me => ({
+export const meView = (
+  people: People,
+  counters: UsageCounters,
+  planner: Planner,
+  caller: Caller,
+  address: string,
+): Me => ({
   ...personView(people, counters, caller.user),
   language: caller.user.language,
   instructions: caller.user.instructions,

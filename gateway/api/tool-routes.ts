@@ -60,7 +60,11 @@ export function toolRoutes(parts: Parts): Hono<AppEnv> {
     .get('/v1/tools', anyone, async (c) => {
       const { caller } = c.var
       const target = planner.target(caller, c.req.query('model') ?? '')
-      const offered = await assistants.toolsOf({ ...target, config: planner.names.config, mayUseTools: (server) => mayUseTools(caller.user, server) })
+      const offered = await assistants.toolsOf({
+        ...target,
+        config: planner.names.config,
+        mayUseTools: (server) => mayUseTools(caller.user, server),
+      })
       const data = offered.map(({ name, server, info, rule }) => ({
         name,
         server: server.name,

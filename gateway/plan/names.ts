@@ -50,7 +50,14 @@ export class ModelNames {
   }
 
   all(): string[] {
-    return [...new Set([...this.#assistants.keys(), ...this.#aliases.keys(), ...this.#home.models.keys(), ...this.#ofProviders.keys()])]
+    return [
+      ...new Set([
+        ...this.#assistants.keys(),
+        ...this.#aliases.keys(),
+        ...this.#home.models.keys(),
+        ...this.#ofProviders.keys(),
+      ]),
+    ]
   }
 
   placesOf(homeModel: string): Place[] {

@@ -79,4 +79,5 @@ export interface Plan extends RequestPlan {
 }
 
 /** Of work that is done for no person. */
-export type StandingPlan = PreparePlan & Pick<Plan, 'name' | 'config' | 'mayUseTools'> & { readonly assistant: AssistantConfig }
+export type StandingPlan = PreparePlan &
+  Pick<Plan, 'name' | 'config' | 'mayUseTools'> & { readonly assistant: AssistantConfig }

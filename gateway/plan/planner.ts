@@ -45,7 +45,9 @@ export class Planner {
       .filter(({ provider }) => mayLeave(provider))
     const usesHome = options.route !== 'cloud' && !target.provider
     if (!usesHome && !standIns.length)
-      throw new Fault('forbidden', `Your requests to ${name} may not go to the cloud.`, { problem: 'cloud_model_kept_home' })
+      throw new Fault('forbidden', `Your requests to ${name} may not go to the cloud.`, {
+        problem: 'cloud_model_kept_home',
+      })
 
     return Object.freeze({
       caller,
@@ -115,7 +117,10 @@ export class Planner {
   }
 
   listings(caller: Caller): ModelListing[] {
-    const allowed = this.names.all().flatMap((name) => this.names.resolve(name) ?? []).filter((target) => mayUse(caller.user, target))
+    const allowed = this.names
+      .all()
+      .flatMap((name) => this.names.resolve(name) ?? [])
+      .filter((target) => mayUse(caller.user, target))
     return allowed.map(({ name }) => this.listing(caller, name))
   }
 
@@ -171,7 +176,11 @@ export class Planner {
 const mayUse = (user: User, { name, provider }: Target) =>
   mayUseModel(user, name) && (!provider || mayUseProvider(user, provider))
 
-function modelAtProvider({ provider, homeModel, standIns }: Target, { name, config }: Provider, isFirst: boolean): string {
+function modelAtProvider(
+  { provider, homeModel, standIns }: Target,
+  { name, config }: Provider,
+  isFirst: boolean,
+): string {
   return provider ? homeModel : (standIns.map((each) => standInAt(each, name, isFirst)).find(Boolean) ?? config.model)
 }
 

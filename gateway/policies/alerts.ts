@@ -47,7 +47,10 @@ export class Alerts {
     if (this.#isQueued || !this.#parts.settings.config.alerts.webhook) return this.#telling
     this.#isQueued = true
     // At a start, a Durable Object's sockets are attached only after this turn.
-    this.#telling = this.#telling.then(() => new Promise((next) => setTimeout(next))).then(() => this.#tellNew()).catch((error) => logFault(toFault(error)))
+    this.#telling = this.#telling
+      .then(() => new Promise((next) => setTimeout(next)))
+      .then(() => this.#tellNew())
+      .catch((error) => logFault(toFault(error)))
     return this.#telling
   }
 
@@ -62,10 +65,16 @@ export class Alerts {
       if (tokens >= NEARLY * tokensPerDay)
         add({ kind: 'tokens', provider, used: tokens, cap: tokensPerDay }, provider, calendar.today, tokensPerDay)
       if (costPerMonth && cost >= NEARLY * costPerMonth)
-        add({ kind: 'money', provider, used: cost, cap: costPerMonth, currency }, provider, calendar.month, costPerMonth)
+        add(
+          { kind: 'money', provider, used: cost, cap: costPerMonth, currency },
+          provider,
+          calendar.month,
+          costPerMonth,
+        )
     }
     for (const { row, offlineSince: since } of hosts.all)
-      if (since && Date.now() - since >= alerts.offlineFor) add({ kind: 'offline', host: row.name, since }, row.id, row.connectedAt)
+      if (since && Date.now() - since >= alerts.offlineFor)
+        add({ kind: 'offline', host: row.name, since }, row.id, row.connectedAt)
     return found
   }
 
@@ -79,7 +88,11 @@ export class Alerts {
     wakeIn(restMs)
     if (Date.now() - (this.#failedAt ?? 0) < restMs / 2) return
     const holding = this.#byKey()
-    const sent = db.select().from(sentAlerts).all().map(({ key }) => key)
+    const sent = db
+      .select()
+      .from(sentAlerts)
+      .all()
+      .map(({ key }) => key)
     for (const key of sent) if (!holding.has(key)) db.delete(sentAlerts).where(eq(sentAlerts.key, key)).run()
     for (const [key, alert] of holding) {
       if (sent.includes(key)) continue

@@ -107,10 +107,7 @@ export class People {
 
   remove(id: string): void {
     this.#refuseLastOwner(this.get(id))
-    this.#db
-      .delete(users)
-      .where(eq(users.id, id))
-      .run()
+    this.#db.delete(users).where(eq(users.id, id)).run()
     this.reload()
   }
 
@@ -163,7 +160,10 @@ export class People {
   }
 
   cancelInvitation(userId: string): void {
-    this.#db.delete(invitations).where(eq(invitations.userId, this.get(userId).id)).run()
+    this.#db
+      .delete(invitations)
+      .where(eq(invitations.userId, this.get(userId).id))
+      .run()
     this.#invitedUntil.delete(userId)
   }
 
@@ -202,7 +202,9 @@ export class People {
 
   #refuseLastOwner(user: User): void {
     if (user.owner && !this.all.some((other) => other.owner && other !== user))
-      throw new Fault('conflict', `${user.name} is the only owner. Make somebody else one first.`, { problem: 'last_owner' })
+      throw new Fault('conflict', `${user.name} is the only owner. Make somebody else one first.`, {
+        problem: 'last_owner',
+      })
   }
 
   #refuseTakenName(name: string, except?: string): void {

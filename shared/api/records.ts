@@ -54,7 +54,17 @@ export const OUTCOMES = ['local', 'cloud', 'embedded', 'stopped', 'refused', 'fa
 export type Outcome = (typeof OUTCOMES)[number]
 
 /** The one way in which a request has ended. Tiles, charts, the log and the metrics all count by it. */
-export function outcomeOf({ kind, route, fault, refused }: { kind: string; route: string | null; fault: string | null; refused?: boolean }): Outcome {
+export function outcomeOf({
+  kind,
+  route,
+  fault,
+  refused,
+}: {
+  kind: string
+  route: string | null
+  fault: string | null
+  refused?: boolean
+}): Outcome {
   if (refused) return 'refused'
   if (fault) return fault === 'cancelled' ? 'stopped' : 'failed'
   return kind === 'embed' ? 'embedded' : route === 'cloud' ? 'cloud' : 'local'

@@ -69,6 +69,8 @@ export interface GatewayStatus {
   /** Every name on offer. */
   models?: string[]
   providers?: ProviderView[]
+  /** Those that are off too. */
+  providerNames?: string[]
   currency?: string
   spent?: Spent[]
   alerts?: Alert[]

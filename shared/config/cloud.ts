@@ -4,7 +4,9 @@ import { count, httpUrl } from './values.ts'
 const amount = z.number().nonnegative('write a number from 0 up')
 const price = z.strictObject({ input: amount, output: amount })
 
-export const providerName = z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N} .:_-]{0,59}$/u, 'write a short name, without a slash')
+export const providerName = z
+  .string()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N} .:_-]{0,59}$/u, 'write a short name, without a slash')
 
 export const provider = z
   .strictObject({

@@ -52,7 +52,11 @@ export function readConfig<Schema extends z.ZodObject>(schema: Schema, text: str
 export const parseConfig = <Schema extends z.ZodObject>(schema: Schema, text: string, source: string, env: Env) =>
   readConfig(schema, text, source, env).config
 
-export function checkConfig<Schema extends z.ZodObject>(schema: Schema, values: unknown, mistake: Mistake): z.output<Schema> {
+export function checkConfig<Schema extends z.ZodObject>(
+  schema: Schema,
+  values: unknown,
+  mistake: Mistake,
+): z.output<Schema> {
   const result = schema.safeParse(values, { error: explain })
   if (result.success) return result.data
   const issues = result.error.issues.flatMap(ofFittingForm)

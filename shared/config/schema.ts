@@ -23,7 +23,10 @@ const budgetKeys = {
 const model = z.strictObject({
   model: z.string().optional().describe('The home model that this name stands for. Default: the name itself.'),
   cloud: z
-    .union([z.string(), z.literal(false), z.record(z.string(), z.string())], 'write the name of a cloud model, or false')
+    .union(
+      [z.string(), z.literal(false), z.record(z.string(), z.string())],
+      'write the name of a cloud model, or false',
+    )
     .optional()
     .describe('Its stand-in at the first provider, one for each by name, or false to keep it home.'),
   budget: z.strictObject(budgetKeys).partial().optional(),
@@ -58,7 +61,11 @@ export const gatewayConfig = z.strictObject({
   listen: listen.prefault('127.0.0.1:8787'),
   publicUrl: httpUrl.optional().describe('The address that people use, for links.'),
   cloud,
-  currency: z.string().regex(/^[A-Z]{3}$/, 'write a code such as USD, EUR or JPY').default('USD').describe('Of all prices.'),
+  currency: z
+    .string()
+    .regex(/^[A-Z]{3}$/, 'write a code such as USD, EUR or JPY')
+    .default('USD')
+    .describe('Of all prices.'),
   alerts: z
     .strictObject({
       webhook: httpUrl.optional().describe('Each warning is posted here once, as JSON.'),
@@ -95,7 +102,9 @@ export const gatewayConfig = z.strictObject({
     .string()
     .refine(isTimeZone, 'write a time zone such as Europe/Oslo')
     .optional()
-    .describe("Where days and months end, and the date that assistants are told. Default: the machine's, or UTC on Cloudflare."),
+    .describe(
+      "Where days and months end, and the date that assistants are told. Default: the machine's, or UTC on Cloudflare.",
+    ),
   keepRecords: duration.prefault('30d').describe('How long the request log and the charts go back.'),
   ...gatewayToolKeys,
 })

@@ -6,10 +6,11 @@ import { People } from '../../gateway/state/people.ts'
 import { Records } from '../../gateway/state/records/index.ts'
 import { statsOf } from '../../gateway/state/records/stats.ts'
 import { openDatabase } from '../../gateway/state/store/database.ts'
+import { Calendar } from '../../gateway/state/usage/calendar.ts'
 import { UsageCounters } from '../../gateway/state/usage/counters.ts'
+import { Spending } from '../../gateway/state/usage/spending.ts'
 
 const DAY = 86_400_000
-const COMMON_CAP = 1500
 
 beforeEach(() => vi.useFakeTimers({ now: Date.parse('2027-03-01T23:58:00Z') }))
 afterEach(() => vi.useRealTimers())
@@ -21,9 +22,11 @@ async function household() {
     const user = people.create({ name, ...fields })
     return { user, identity: user.id, credential: people.credential((await people.addKey(user.id, 'key')).id) }
   }
-  function start() {
-    const counters = new UsageCounters(db)
-    return { counters, meter: new Meter(people, counters, new Records(db, DAY), new Departures(db, counters)) }
+  function start(zone = 'UTC') {
+    const calendar = new Calendar(() => zone)
+    const counters = new UsageCounters(db, calendar)
+    const departures = new Departures(db, counters, new Spending(db, calendar))
+    return { departures, meter: new Meter(people, counters, new Records(db, () => DAY), departures) }
   }
   return { db, people, person, start }
 }
@@ -44,30 +47,68 @@ test('the minute slides, and outlasts a restart', async () => {
   await expect(ask(restarted)).rejects.toThrow(/2 requests a minute/)
 })
 
-test('the common cloud cap survives a crash and a removal, and starts anew at midnight', async () => {
+test("a provider's caps survive a crash and a removal, and start anew at the household's midnight", async () => {
   const { people, person, start } = await household()
   const [ann, bob] = [
     await person('Ann', { cloudTokensPerDay: 1000 }),
     await person('Bob', { cloudTokensPerDay: 1000 }),
   ]
-  const { counters } = start()
-  const reservation = counters.reserveCloud(ann.identity, 900)
-  expect([ann, bob].map((each) => start().counters.cloudTokensLeft(each, COMMON_CAP))).toEqual([100, 600])
-  reservation.settle(700)
+  const logOf = (caller, gateway = start('America/Los_Angeles')) =>
+    gateway.departures.of(caller, newRecord({ caller, api: 'chat', kind: 'chat', name: 'm' }))
+  const departure = { at: Date.now(), provider: 'far', model: 'm', reason: 'pinned', tokens: 700, cost: 2 }
+  const open = logOf(ann).store(departure, { tokens: 900, cost: 3 })
+  expect(logOf(ann).standing('far')).toEqual({
+    committed: { tokens: 900, cost: 3 },
+    personLeft: 100,
+    secondsToMidnight: 8 * 3600 + 120,
+  })
+  open.settle()
   people.remove(ann.user.id)
-  expect(counters.cloudTokensLeft(bob, COMMON_CAP)).toBe(800)
-  vi.advanceTimersByTime(3 * 60_000)
-  expect(counters.cloudTokensLeft(bob, COMMON_CAP)).toBe(1000)
+  const running = logOf(bob)
+  for (const [ms, committed] of [
+    [8 * 3_600_000, { tokens: 700, cost: 2 }],
+    [120_000, { tokens: 0, cost: 2 }],
+    [29 * DAY, { tokens: 0, cost: 2 }],
+    [DAY, { tokens: 0, cost: 0 }],
+  ]) {
+    vi.advanceTimersByTime(ms)
+    expect(running.standing('far').committed).toEqual(committed)
+  }
+  expect(running.standing('other').committed).toEqual({ tokens: 0, cost: 0 })
+})
+
+test('a day with a change of the clocks has its real length, and a move west starts no new day', async () => {
+  vi.setSystemTime('2027-03-14T08:00:00Z')
+  expect(new Calendar(() => 'America/Los_Angeles').secondsToMidnight).toBe(23 * 3600)
+  let zone = 'Asia/Tokyo'
+  const counters = new UsageCounters((await household()).db, new Calendar(() => zone))
+  counters.of('ann').tokens = 5
+  zone = 'Pacific/Honolulu'
+  expect(counters.of('ann').tokens).toBe(5)
+})
+
+test('after a limit is lowered, Retry-After is long enough', async () => {
+  const { people, person, start } = await household()
+  const plan = { caller: await person('Ann'), api: 'chat', kind: 'chat', name: 'm' }
+  const { meter } = start()
+  const ask = () => meter.run(plan, newRecord(plan), 1, new AbortController().signal, async () => 'done')
+  for (let n = 0; n < 5; n++) await ask().then(() => vi.advanceTimersByTime(10_000))
+  people.update(plan.caller.user.id, { requestsPerMinute: 2 })
+  const { retryAfter } = (await ask().catch((error) => error)).details
+  vi.advanceTimersByTime(1000 * retryAfter)
+  expect([retryAfter, (await ask()).result]).toEqual([40, 'done'])
 })
 
 test('departures are listed at once, paged, and kept as long as the request log', async () => {
   const { db, person, start } = await household()
   const caller = await person('Ann')
-  const departures = new Departures(db, start().counters)
-  const records = new Records(db, 2 * DAY)
+  const { departures } = start()
+  const records = new Records(db, () => 2 * DAY)
   function depart(name) {
     const record = newRecord({ caller, api: 'chat', kind: 'chat', name })
-    departures.of(caller, record).store({ at: Date.now(), provider: 'far', model: 'm', reason: 'pinned', tokens: 1 }, 1)
+    departures
+      .of(caller, record)
+      .store({ at: Date.now(), provider: 'far', model: 'm', reason: 'pinned', tokens: 1 }, { tokens: 1, cost: 0 })
     return record
   }
   for (let n = 0; n < 70; n++) depart(`old ${n}`)
@@ -81,7 +122,7 @@ test('departures are listed at once, paged, and kept as long as the request log'
 })
 
 test('records are paged, summed and pruned, and the totals stay', async () => {
-  const records = new Records((await household()).db, 2 * DAY)
+  const records = new Records((await household()).db, () => 2 * DAY)
   const add = (firstTokenMs) =>
     records.add({
       at: Date.now(),

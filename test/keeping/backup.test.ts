@@ -25,7 +25,7 @@ const anyText = fc
 
 async function householdWith(texts) {
   const db = await openDatabase(openSqlite(':memory:'))
-  const conversations = new Conversations(db, ENDLESS_ROOM, 1e9)
+  const conversations = new Conversations(db, ENDLESS_ROOM, () => 1e9)
   const person = new People(db).create({ name: 'ada' })
   const made = newConversation(texts[0].toWellFormed())
   conversations.create(person.id, made)
@@ -42,7 +42,7 @@ function* cutInto(text, sizes) {
 
 test('any text comes back from a backup as it was, however the file is cut into pieces', async () => {
   const db = await openDatabase(openSqlite(':memory:'))
-  const restored = new Conversations(db, ENDLESS_ROOM, 1e9)
+  const restored = new Conversations(db, ENDLESS_ROOM, () => 1e9)
   const sizes = fc.array(fc.integer({ min: 1, max: 200 }), { minLength: 1 })
   await fc.assert(
     fc.asyncProperty(fc.array(anyText, { minLength: 1, maxLength: 5 }), sizes, async (texts, sizes) => {
@@ -60,7 +60,7 @@ test('a backup that is cut anywhere changes nothing', async () => {
   restore(db, ENDLESS_ROOM, [kept.file], [])
   for (let length = 0; length < other.file.length - 1; length += 7)
     expect(() => restore(db, ENDLESS_ROOM, [other.file.slice(0, length)], [])).toThrow('Nothing was changed')
-  expect(new Conversations(db, ENDLESS_ROOM, 1e9).thread(kept.info.id).shown).toEqual(kept.entries)
+  expect(new Conversations(db, ENDLESS_ROOM, () => 1e9).thread(kept.info.id).shown).toEqual(kept.entries)
 })
 
 test('`backup` leaves no file, and says so, if what it was sent would not restore', async () => {

@@ -6,7 +6,7 @@ import { fault, household } from './household.ts'
 
 test('a person may have 5,000 conversations, and deleting one makes room', async () => {
   const { db, ann, bob } = await household()
-  const conversations = new Conversations(db, ENDLESS_ROOM, 5e9)
+  const conversations = new Conversations(db, ENDLESS_ROOM, () => 5e9)
   const first = newConversation()
   conversations.create(ann.user.id, first)
   for (let n = 1; n < 5000; n++) conversations.create(ann.user.id, newConversation())
@@ -18,7 +18,7 @@ test('a person may have 5,000 conversations, and deleting one makes room', async
 
 test('a conversation may have 2,000 messages', async () => {
   const { db, ann } = await household()
-  const conversations = new Conversations(db, ENDLESS_ROOM, 5e9)
+  const conversations = new Conversations(db, ENDLESS_ROOM, () => 5e9)
   const info = newConversation()
   conversations.create(ann.user.id, info)
   addQuestions(conversations, info.id, Array(1999).fill('More'))
@@ -28,7 +28,7 @@ test('a conversation may have 2,000 messages', async () => {
 
 test('a conversation may have 8 MB of text, counted in bytes', async () => {
   const { db, ann } = await household()
-  const conversations = new Conversations(db, ENDLESS_ROOM, 5e9)
+  const conversations = new Conversations(db, ENDLESS_ROOM, () => 5e9)
   const info = newConversation()
   conversations.create(ann.user.id, info)
   function add(text) {
@@ -42,7 +42,7 @@ test('a conversation may have 8 MB of text, counted in bytes', async () => {
 
 test("a person's conversations may have 250 MB of text to search", async () => {
   const { db, ann } = await household()
-  const conversations = new Conversations(db, ENDLESS_ROOM, 5e9)
+  const conversations = new Conversations(db, ENDLESS_ROOM, () => 5e9)
   const info = newConversation()
   conversations.create(ann.user.id, info)
   addQuestions(conversations, info.id, ['x'])

@@ -2,6 +2,7 @@ import { expect } from 'vitest'
 import { openSqlite } from '../../gateway/runtime/node/sqlite.ts'
 import { type Caller, People } from '../../gateway/state/people.ts'
 import { openDatabase } from '../../gateway/state/store/database.ts'
+import { Calendar } from '../../gateway/state/usage/calendar.ts'
 
 /** An in-memory store with two people in it. */
 export async function household() {
@@ -21,3 +22,5 @@ export const endUser = (caller: Caller, name: string | number): Caller => ({
 
 export const fault = (status: number, words: string) =>
   expect.objectContaining({ status, message: expect.stringContaining(words) })
+
+export const UTC = new Calendar(() => 'UTC')

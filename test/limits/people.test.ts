@@ -24,7 +24,7 @@ describe('open approvals', () => {
 
   async function asking() {
     const { db, ann, bob } = await household()
-    const approvals = new Approvals(db, 3_600_000)
+    const approvals = new Approvals(db, () => 3_600_000)
     let asked = 0
     const ask = (caller) =>
       approvals.ask(caller, { assistant: 'clerk', server: 'files', tool: 'write', arguments: `{"n":${asked++}}` })

@@ -6,7 +6,7 @@ import { People } from '../../gateway/state/people.ts'
 import { Records } from '../../gateway/state/records/index.ts'
 import { statsOf } from '../../gateway/state/records/stats.ts'
 import { UsageCounters } from '../../gateway/state/usage/counters.ts'
-import { household } from './household.ts'
+import { household, UTC } from './household.ts'
 
 const DAY = 86_400_000
 
@@ -18,10 +18,10 @@ const recordOf = (caller, name = 'm') => ({ ...newRecord({ caller, api: 'chat', 
 // A second reader of the same store sees what a gateway would find after a crash.
 test('rate counters and the request log are written after 5 s, however often they change', async () => {
   const { db, ann } = await household()
-  const [counters, records] = [new UsageCounters(db), new Records(db, DAY)]
+  const [counters, records] = [new UsageCounters(db, UTC), new Records(db, () => DAY)]
   const stored = () => [
-    new UsageCounters(db).of(ann.identity).chat.recent.count(Date.now()),
-    new Records(db, DAY).page().data.length,
+    new UsageCounters(db, UTC).of(ann.identity).chat.recent.count(Date.now()),
+    new Records(db, () => DAY).page().data.length,
   ]
   for (let second = 0; second < 5; second++) {
     expect(stored()).toEqual([0, 0])
@@ -37,15 +37,15 @@ test('rate counters and the request log are written after 5 s, however often the
 test('people, keys and approvals are stored at once', async () => {
   const { db, ann } = await household()
   const asked = { assistant: 'clerk', server: 'files', tool: 'write', arguments: '{}' }
-  const approval = new Approvals(db, DAY).ask(ann, asked)
+  const approval = new Approvals(db, () => DAY).ask(ann, asked)
   const found = new People(db)
   expect([found.find(ann.user.id), found.credential(ann.credential.id)]).toEqual([ann.user, ann.credential])
-  expect(new Approvals(db, DAY).of(ann)).toEqual([approval])
+  expect(new Approvals(db, () => DAY).of(ann)).toEqual([approval])
 })
 
 test('the request log lists 2,000 entries in 5 s, and counts the rest', async () => {
   const { db, ann } = await household()
-  const records = new Records(db, DAY)
+  const records = new Records(db, () => DAY)
   for (let n = 1; n <= 2001; n++) records.add(recordOf(ann, `m${n % 1000}`))
   vi.advanceTimersByTime(5000)
   records.add(recordOf(ann, 'later'))

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } fro
 import { RequestMemory } from '../../gateway/api/http/request-memory.ts'
 import { HostQueue } from '../../gateway/policies/queue/host-queue.ts'
 import { UsageCounters } from '../../gateway/state/usage/counters.ts'
-import { fault, household } from './household.ts'
+import { fault, household, UTC } from './household.ts'
 import { MB } from './requests.ts'
 
 beforeEach(() => vi.useFakeTimers({ now: Date.parse('2027-03-01T12:00:00Z') }))
@@ -45,7 +45,7 @@ describe('end users in a day', () => {
   const TOO_MANY = fault(429, 'Too many end users')
 
   async function naming() {
-    const counters = new UsageCounters((await household()).db)
+    const counters = new UsageCounters((await household()).db, UTC)
     let named = 0
     function name(person, count = 1) {
       for (let n = 0; n < count; n++) counters.of(`${person}/${named++}`)

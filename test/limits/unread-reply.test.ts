@@ -17,7 +17,7 @@ import { freePort } from '../support/network.ts'
 test('a caller that reads nothing of a whole reply for 60 s is cut off', async () => {
   const dataDir = mkdtempSync(join(tmpdir(), 'hearthgate-test-'))
   const settings = JSON.stringify({ dataDir, listen: `127.0.0.1:${await freePort()}` })
-  const { url, stop } = await startGateway(parseConfig(gatewayConfig, settings, 'config', {}), 'admin-key', dataDir)
+  const { url, stop } = await startGateway(parseConfig(gatewayConfig, settings, 'config', {}), {}, 'admin-key', dataDir)
   onTestFinished(async () => {
     vi.restoreAllMocks()
     await stop()

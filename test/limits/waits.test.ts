@@ -4,8 +4,6 @@ import { Operations } from '../../daemon/operations.ts'
 import { openStream } from '../../gateway/api/http/stream.ts'
 import { createGateway } from '../../gateway/app.ts'
 import { openSqlite } from '../../gateway/runtime/node/sqlite.ts'
-import { parseConfig } from '../../shared/config/parse.ts'
-import { gatewayConfig } from '../../shared/config/schema.ts'
 import { pack } from '../../shared/tunnel/json.ts'
 import { fault } from './household.ts'
 import { outcomeOf, refused, SERVED } from './requests.ts'
@@ -18,7 +16,7 @@ describe('an upload', () => {
   /** Begins a request for a new person, whose body the test hands over. */
   async function begin() {
     const gateway = await createGateway({
-      config: parseConfig(gatewayConfig, '', 'config', {}),
+      file: {},
       adminKey: 'admin-key',
       storage: openSqlite(':memory:'),
       bounds: { bytesInFlight: 1e8, storedBytesAPerson: 1e8 },

@@ -83,7 +83,7 @@ export class Home {
   constructor(port: number, { runtime = 'node', env, wrapper = [], wranglerConfig }: HomeOptions) {
     this.url = `http://127.0.0.1:${port}`
     this.runtime = runtime
-    this.admin = new Client(this.url, ADMIN_KEY)
+    this.admin = new Client(this.url, env?.HEARTHGATE_ADMIN_KEY ?? ADMIN_KEY)
     this.#env = { HOME: this.folder, ...env }
     const { folder, dataDir, configFile } = this
     this.gateway = this.#part(

@@ -1,6 +1,6 @@
 import { StorageRoom } from '../../gateway/state/store/room.ts'
 
-export const ENDLESS_ROOM = new StorageRoom({ size: () => ({ bytes: 0, limit: Infinity }) })
+export const ENDLESS_ROOM = new StorageRoom({ size: () => ({ bytes: 0, limit: Infinity }) }, () => undefined)
 
 export const newConversation = (title = 'Title') => ({ id: crypto.randomUUID(), title, model: 'm' })
 

@@ -35,7 +35,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await owner.page.getByRole('link', { name: 'People' }).click()
     await owner.page.getByLabel('Name').fill('Gran')
     await owner.press('Invite')
-    await owner.page.getByRole('img', { name: 'QR code' }).waitFor()
+    await owner.sees("Only the gateway's own machine can open this address")
     const link = await owner.page.locator('.secret').textContent()
     await owner.press('Close')
     await owner.press('Edit Gran')

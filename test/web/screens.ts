@@ -1,4 +1,4 @@
-import { MODEL as model } from '../support/engine.ts'
+import { CLOUD_MODEL, MODEL as model } from '../support/engine.ts'
 
 const ANSWER = `### 週末の予定 (Weekend)
 
@@ -52,6 +52,21 @@ export async function* screens(home, { page, t, say, press, sees, choose, ended 
   yield 'approvals'
   await open('/settings', t('instructions.title'))
   yield 'settings'
+  await open('/dashboard/setup', t('config.title.cloud'))
+  yield 'dashboard-setup'
+  await page.getByRole('button', { name: t('provider.test') }).click()
+  await page
+    .getByRole('dialog')
+    .getByRole('button', { name: t('provider.test') })
+    .click()
+  await sees(t('provider.works', { model: CLOUD_MODEL }))
+  yield 'provider-test'
+  await dismiss()
+  for (const section of ['cloud', 'assistants', 'models', 'rules']) {
+    await press(t(`config.add.${section}`))
+    yield `add-${section}`
+    await dismiss()
+  }
   for (const [tab, text] of Object.entries({
     '': 'chart.answers',
     hosts: 'hosts.free',

@@ -9,17 +9,19 @@ import { EditDialog } from './question.tsx'
 import { noticing } from './state/changes.ts'
 import { chatKey, conversation } from './state/conversation.ts'
 import { NEW_CHAT } from './state/drafts.ts'
-import { homeOnly, isSavingHomeOnly, provider, setHomeOnly } from './state/home-only.ts'
+import { homeOnly, isSavingHomeOnly, providers, setHomeOnly } from './state/home-only.ts'
 import { chatModels, model } from './state/model.ts'
 import { Thread } from './thread.tsx'
 
 /** Says, before anything is sent, where it may go. */
 function whereItGoes(): string {
-  const values = { provider: provider.value ?? '' }
+  const mayLeave = providers.value.length > 0
+  const values = { provider: t.list(providers.value, 'disjunction') }
   if (isSavingHomeOnly.value) return t('goes.saving')
   if (!model.value) return chatModels.value.length ? '' : t('goes.noModel')
-  if (!model.value.online) return t(provider.value ? 'goes.cloud' : 'goes.nowhere', values)
-  return t(provider.value ? 'goes.homeOrCloud' : 'goes.home', values)
+  if (model.value.provider) return mayLeave ? t('goes.onlyCloud', values) : t('problem.cloud_model_kept_home')
+  if (!model.value.online) return t(mayLeave ? 'goes.cloud' : 'goes.nowhere', values)
+  return t(mayLeave ? 'goes.homeOrCloud' : 'goes.home', values)
 }
 
 const HomeOnlySwitch = () => (
@@ -57,7 +59,7 @@ export function ChatPage() {
     <main>
       <TopBar>
         <ModelPicker />
-        {me.value?.provider && <HomeOnlySwitch />}
+        {!!me.value?.mayGoTo.length && <HomeOnlySwitch />}
         {shown && <Options key={shown.id} conversation={shown} />}
       </TopBar>
       {shown && <h1 class="unseen">{shown.title || t('chat.untitled')}</h1>}

@@ -26,9 +26,10 @@ export function ModelPicker() {
       {open && (
         <Dialog title={t('picker.title')} onClose={() => setOpen(false)}>
           {!chatModels.value.length && <p class="muted">{t('goes.noModel')}</p>}
-          {chatModels.value.map(({ name, assistant, runsTools, tools, vision, online }) => (
+          {chatModels.value.map(({ name, assistant, runsTools, tools, vision, online, provider }) => (
             <button type="button" key={name} class="choice" aria-pressed={name === current} onClick={() => pick(name)}>
               <span>{name}</span>
+              {provider && <span class="badge cloud">{t('badge.cloud')}</span>}
               {assistant && <span class="badge">{t('badge.assistant')}</span>}
               {(assistant ? runsTools : tools) && <span class="badge">{t('ability.tools')}</span>}
               {vision && <span class="badge">{t('ability.vision')}</span>}

@@ -17,7 +17,7 @@ const SETTLE_MS = 250
 export function usePreparing(text: string, documents: Attachment[]): void {
   const last = useRef({ what: '', text: '', at: 0 })
   const id = conversation.value?.id
-  const name = model.value?.online ? model.value.name : undefined
+  const name = model.value?.online && !model.value.provider ? model.value.name : undefined
   const what = [id, conversation.value?.version, name, ...documents.map((each) => each.name)].join()
   const isWanted = mayChange.value && (id !== undefined || text !== '' || documents.length > 0)
 

@@ -13,6 +13,7 @@ interface ChartProps {
   format(value: number): string
 }
 
+const WHOLE_STEPS = Array.from({ length: 9 }, (_, power) => [1, 2, 5].map((each) => each * 10 ** power)).flat()
 const DAY_MS = 86_400_000
 
 const tickLabel = (at: number, stepMs: number) =>
@@ -41,7 +42,7 @@ export function Chart({ title, times, series, format }: ChartProps) {
             space: 70,
             values: (_, ticks, __, ___, stepMs) => ticks.map((at) => tickLabel(at, stepMs)),
           },
-          { ...axis, size: 56, space: 36, values: (_, ticks) => ticks.map(format) },
+          { ...axis, size: 56, space: 36, incrs: WHOLE_STEPS, values: (_, ticks) => ticks.map(format) },
         ],
         series: [
           {},

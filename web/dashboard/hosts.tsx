@@ -83,10 +83,11 @@ export function Hosts({
 }) {
   const [secret, setSecret] = useState<Secret>()
   async function add(name: string) {
-    const { token } = await api<{ token: string }>('POST', '/admin/api/hosts', { name })
+    const { token, gateway } = await api<{ token: string; gateway: string }>('POST', '/admin/api/hosts', { name })
     setSecret({
       title: t('hosts.enrol', { name }),
-      text: `hearthgate daemon --gateway ${location.origin} --token ${token}`,
+      text: `hearthgate daemon --gateway ${gateway} --token ${token}`,
+      address: gateway,
       note: t('hosts.enrolNote'),
     })
     onChange()

@@ -1,22 +1,27 @@
 import type { ComponentChildren } from 'preact'
 import { useState } from 'preact/hooks'
-import type { LogPage, RequestRecord, ToolRunView } from '../../shared/api/records.ts'
+import { type LogPage, outcomeOf, type RequestRecord, type ToolRunView } from '../../shared/api/records.ts'
 import type { GatewayStatus } from '../../shared/api/status.ts'
 import { routeLabel } from '../../shared/wording.ts'
 import { moment, t } from '../language.ts'
 import { useApi } from '../ui/loading.ts'
+import { CHART_REFRESH_MS } from './refresh.ts'
 import { personOf, Table, time } from './table.tsx'
 
 const FILTERS = [
   ['log.all', ''],
   ['figure.left', 'only=cloud&'],
-  ['figure.failed', 'only=failed&'],
+  ['figure.failed', 'outcome=failed&'],
+  ['figure.refused', 'outcome=refused&'],
+  ['figure.stopped', 'outcome=stopped&'],
 ] as const
 
 /** `path` ends where another query field can follow. */
 function Log<Row>({ path, heads, cells }: { path: string; heads: string[]; cells(row: Row): ComponentChildren[] }) {
   const [before, setBefore] = useState<number | null>(null)
-  const { value, reload } = useApi<LogPage<Row>>(path + (before ? `before=${before}` : ''))
+  const { value, reload } = useApi<LogPage<Row>>(path + (before ? `before=${before}` : ''), {
+    everyMs: before ? undefined : CHART_REFRESH_MS,
+  })
   if (!value) return null
   return (
     <section class="card">
@@ -33,20 +38,28 @@ function Log<Row>({ path, heads, cells }: { path: string; heads: string[]; cells
   )
 }
 
+function Result({ record }: { record: RequestRecord }) {
+  if (record.totalMs === null) return t('log.notEnded')
+  const outcome = outcomeOf(record)
+  const isBad = outcome === 'failed' || outcome === 'refused'
+  return (
+    <span class={isBad ? 'error' : undefined}>
+      {t(`result.${outcome}`)}
+      {isBad && <small>{record.fault}</small>}
+    </span>
+  )
+}
+
 export function Requests({ status: { people } }: { status: GatewayStatus }) {
   const [filter, setFilter] = useState('')
   const cells = (record: RequestRecord) => [
     moment(record.at),
+    <Result key="result" record={record} />,
     personOf(record.identity, people),
     record.model,
     record.api,
     routeLabel(t, record) ?? '–',
     [...new Set(record.departures?.map(({ provider }) => provider))].join(', '),
-    record.fault ? (
-      <span class="badge bad">{record.fault}</span>
-    ) : (
-      t(record.totalMs === null ? 'log.notEnded' : 'log.ok')
-    ),
     ...[record.queueMs, record.firstTokenMs, record.totalMs].map(time),
     `${record.promptTokens} + ${record.completionTokens}`,
     record.repairs.join(', '),
@@ -66,12 +79,12 @@ export function Requests({ status: { people } }: { status: GatewayStatus }) {
         cells={cells}
         heads={[
           t('head.when'),
+          t('head.result'),
           t('head.who'),
           t('head.model'),
           t('head.api'),
           t('head.route'),
           t('head.sentTo'),
-          t('head.result'),
           t('head.queue'),
           t('head.firstToken'),
           t('head.took'),
@@ -88,23 +101,23 @@ export const ToolRuns = () => (
     path="/admin/api/tool-runs?"
     heads={[
       t('head.when'),
+      t('head.result'),
       t('head.who'),
       t('head.assistant'),
       t('head.tool'),
       t('head.target'),
       t('head.consent'),
-      t('head.result'),
       t('head.took'),
       t('head.arguments'),
     ]}
     cells={(run) => [
       moment(run.at),
+      t(`run.${run.outcome}`),
       run.endUser ? `${run.person} (${run.endUser})` : run.person,
       run.assistant,
       `${run.server}/${run.tool}`,
       run.target,
       t(`consent.${run.consent}`),
-      t(`run.${run.outcome}`),
       time(run.ms),
       run.arguments,
     ]}

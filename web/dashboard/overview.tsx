@@ -1,10 +1,13 @@
 import { useState } from 'preact/hooks'
-import type { Stats } from '../../shared/api/records.ts'
+import { OUTCOMES, type Stats } from '../../shared/api/records.ts'
 import type { GatewayStatus } from '../../shared/api/status.ts'
-import { storageLabel, storageWarning, unmatchedWarning } from '../../shared/status-wording.ts'
+import { storageLabel } from '../../shared/status-wording.ts'
 import { number, t } from '../language.ts'
 import { useApi } from '../ui/loading.ts'
 import { Bars, Chart } from './chart.tsx'
+import { Checklist } from './checklist.tsx'
+import { CHART_REFRESH_MS } from './refresh.ts'
+import { Spending } from './spending.tsx'
 import { personOf, time } from './table.tsx'
 
 const SPANS = [
@@ -12,13 +15,13 @@ const SPANS = [
   ['week', 168],
   ['month', 720],
 ] as const
-const REFRESH_MS = 60_000
 
 const percent = (share: number) => share.toLocaleString(t.locale, { style: 'percent' })
 
-export function Overview({ status: { people, cloud, hosts, unmatched, storage } }: { status: GatewayStatus }) {
+export function Overview({ status }: { status: GatewayStatus }) {
+  const { people, hosts, storage } = status
   const [hours, setHours] = useState(24)
-  const stats = useApi<Stats>(`/admin/api/stats?hours=${hours}`, { everyMs: REFRESH_MS }).value
+  const stats = useApi<Stats>(`/admin/api/stats?hours=${hours}`, { everyMs: CHART_REFRESH_MS }).value
   if (!stats) return null
   const { whole, points } = stats
   const times = points.map(({ at }) => at)
@@ -29,26 +32,14 @@ export function Overview({ status: { people, cloud, hosts, unmatched, storage } 
   })
   const figures = [
     ['hostsOnline', t('common.partOf', { part: hosts.filter(({ online }) => online).length, whole: hosts.length })],
-    ['local', number(whole.local)],
-    ['cloud', number(whole.cloud)],
-    ['left', number(whole.left)],
-    ['failed', number(whole.failed)],
+    ...([...OUTCOMES, 'left'] as const).map((name) => [name, number(whole[name])] as const),
     ['firstToken', time(whole.medianFirstTokenMs)],
     ['cached', whole.cachedPercent === null ? '–' : percent(whole.cachedPercent / 100)],
-    ['cap', cloud ? percent(cloud.tokensToday / cloud.tokensPerDay) : t('overview.noCloud')],
     ['storage', storage ? storageLabel(t, storage) : '–'],
   ] as const
-  const warnings = [storageWarning(t, storage), ...(unmatched ?? []).map((each) => unmatchedWarning(t, each))]
   return (
     <>
-      {warnings.map(
-        (warning) =>
-          warning && (
-            <p key={warning} class="error">
-              {t('overview.warning', { warning })}
-            </p>
-          ),
-      )}
+      <Checklist status={status} />
       <div class="row">
         {SPANS.map(([label, span]) => (
           <button type="button" key={label} aria-pressed={span === hours} onClick={() => setHours(span)}>
@@ -64,12 +55,17 @@ export function Overview({ status: { people, cloud, hosts, unmatched, storage } 
           </div>
         ))}
       </dl>
+      <Spending status={status} />
       <div class="grid">
         <Chart
           title={t('chart.answers')}
           times={times}
           format={number}
-          series={[line(t('route.home'), '--home', 'local'), line(t('chart.cloud'), '--cloud', 'cloud')]}
+          series={[
+            line(t('route.home'), '--home', 'local'),
+            line(t('chart.cloud'), '--cloud', 'cloud'),
+            line(t('result.failed'), '--text', 'failed'),
+          ]}
         />
         <Chart
           title={t('chart.firstToken')}

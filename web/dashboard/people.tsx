@@ -5,9 +5,11 @@ import { api } from '../api.ts'
 import { number, t } from '../language.ts'
 import { NameForm } from '../ui/form.tsx'
 import { useApi } from '../ui/loading.ts'
+import { OpenLink } from '../ui/open-link.tsx'
 import { asLink, type Secret, SecretDialog } from '../ui/secret.tsx'
 import { reporting } from '../ui/toast.tsx'
 import { PersonDialog } from './person.tsx'
+import { REFRESH_MS } from './refresh.ts'
 
 const USERS = '/admin/api/users'
 
@@ -22,26 +24,31 @@ function todayOf({ today, tokensPerDay, cloud, cloudTokensPerDay, requestsPerMin
 }
 
 export function People({ status }: { status: GatewayStatus }) {
-  const { value, reload } = useApi<{ data: PersonView[] }>(USERS)
+  const { value, reload } = useApi<{ data: PersonView[] }>(USERS, { everyMs: REFRESH_MS })
   const [secret, setSecret] = useState<Secret>()
   const [editing, setEditing] = useState<string>()
   const edited = value?.data.find(({ id }) => id === editing)
   const invite = async (id: string, name: string) =>
-    setSecret(asLink(t('people.linkFor', { name }), await api<Invitation>('POST', `${USERS}/${id}/invitations`, {})))
+    setSecret(
+      asLink(
+        t('people.linkFor', { name }),
+        await api<Invitation>('POST', `${USERS}/${id}/invitations`, {}).finally(reload),
+      ),
+    )
   async function add(name: string) {
     const { id } = await api<{ id: string }>('POST', USERS, { name, key: false })
-    reload()
     await invite(id, name)
   }
   return (
     <section class="card">
       <NameForm label={t('person.name')} submit={t('people.invite')} onSubmit={add} />
-      <ul class="items">
+      <ul class="items entries">
         {value?.data.map((person) => (
           <li key={person.id}>
             <span>
               {person.name} {person.owner && <span class="badge">{t('badge.owner')}</span>}
               <small>{todayOf(person)}</small>
+              <OpenLink until={person.invitedUntil} path={`${USERS}/${person.id}/invitations`} onChange={reload} />
             </span>
             <button
               type="button"

@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks'
 import type { PersonView } from '../../shared/api/people.ts'
 import type { GatewayStatus } from '../../shared/api/status.ts'
 import { api } from '../api.ts'
@@ -43,17 +44,48 @@ const Amount = ({
   </label>
 )
 
-export function PersonDialog({ person, status, onChange, onSecret, onClose }: Props) {
+function Ticks({
+  legend,
+  name,
+  all,
+  ticked,
+}: {
+  legend: string
+  name: string
+  all: string[]
+  ticked: string[] | null
+}) {
+  const names = [...new Set([...all, ...(ticked ?? [])])]
+  if (!names.length) return null
+  return (
+    <fieldset>
+      <legend>{legend}</legend>
+      {names.map((each) => (
+        <Tick key={each} label={each} name={name} value={each} on={ticked?.includes(each) ?? false} />
+      ))}
+    </fieldset>
+  )
+}
+
+/** What was ticked and unticked since `seen`, applied to the list that holds now. */
+const withTicks = (now: string[], seen: string[], ticked: string[]) => [
+  ...new Set([
+    ...now.filter((each) => ticked.includes(each) || !seen.includes(each)),
+    ...ticked.filter((each) => !seen.includes(each)),
+  ]),
+]
+
+export function PersonDialog({ person: current, status, onChange, onSecret, onClose }: Props) {
+  // The form shows the person as they were when it opened, and sends only what was changed in it.
+  const [person] = useState(current)
   const path = `/admin/api/users/${person.id}`
-  const models = new Set([...(me.value?.offered.map(({ name }) => name) ?? []), ...(person.models ?? [])])
-  const servers = new Set([...status.toolServers.map(({ name }) => name), ...person.tools])
   const done = () => [onChange(), onClose()]
   const remove = reporting(() => api('DELETE', path).then(done))
 
   async function save(fields: Fields, data: FormData) {
     const number = (name: string) => (fields[name] ? Number(fields[name]) : null)
     const budget = number('budget')
-    await api('PATCH', path, {
+    const typed = {
       ...Object.fromEntries(
         ['requestsPerMinute', 'concurrent', 'tokensPerDay', 'cloudTokensPerDay'].map((name) => [name, number(name)]),
       ),
@@ -61,9 +93,18 @@ export function PersonDialog({ person, status, onChange, onSecret, onClose }: Pr
       cloud: data.has('cloud'),
       owner: data.has('owner'),
       firstTokenMs: budget && Math.round(budget * 1000),
-      models: data.has('models') ? data.getAll('models') : null,
-      tools: data.getAll('tools'),
-    })
+    }
+    const changes: [string, unknown][] = Object.entries(typed).filter(
+      ([name, value]) => value !== person[name as keyof PersonView],
+    )
+    const now =
+      (await api<{ data: PersonView[] }>('GET', '/admin/api/users')).data.find(({ id }) => id === person.id) ?? person
+    for (const name of ['models', 'providers', 'tools'] as const) {
+      const [seen, ticked] = [person[name] ?? [], data.getAll(name).map(String)]
+      if (String(seen.toSorted()) === String(ticked.toSorted())) continue
+      changes.push([name, ticked.length || name === 'tools' ? withTicks(now[name] ?? [], seen, ticked) : null])
+    }
+    await api('PATCH', path, Object.fromEntries(changes))
     done()
   }
 
@@ -103,24 +144,23 @@ export function PersonDialog({ person, status, onChange, onSecret, onClose }: Pr
         </div>
         <Tick label={t('person.cloud')} name="cloud" on={person.cloud} />
         <Tick label={t('person.owner')} name="owner" on={person.owner} />
-        <fieldset>
-          <legend>{t('person.models')}</legend>
-          {[...models].map((name) => (
-            <Tick key={name} label={name} name="models" value={name} on={person.models?.includes(name) ?? false} />
-          ))}
-        </fieldset>
-        {servers.size > 0 && (
-          <fieldset>
-            <legend>{t('servers.title')}</legend>
-            {[...servers].map((name) => (
-              <Tick key={name} label={name} name="tools" value={name} on={person.tools.includes(name)} />
-            ))}
-          </fieldset>
-        )}
+        <Ticks
+          legend={t('person.providers')}
+          name="providers"
+          all={status.providerNames ?? []}
+          ticked={person.providers}
+        />
+        <Ticks legend={t('person.models')} name="models" all={status.models ?? []} ticked={person.models} />
+        <Ticks
+          legend={t('servers.title')}
+          name="tools"
+          all={status.toolServers.map(({ name }) => name)}
+          ticked={person.tools}
+        />
       </Form>
       <h3>{t('person.credentials')}</h3>
       <Credentials
-        credentials={person.credentials}
+        credentials={current.credentials}
         thisDevice={me.value?.deviceId}
         path="/admin/api/credentials"
         onChange={onChange}

@@ -10,12 +10,17 @@ export interface AppSettings {
 /** The context is missing where the engine doesn't tell it. */
 type Model = { name: string; context?: number; vision?: boolean }
 
-export function appSettings(url: string, key: string, { name: model, context, vision }: Model): AppSettings[] {
+export function appSettings(
+  url: string,
+  key: string,
+  { name: model, context, vision }: Model,
+  embedder?: string,
+): AppSettings[] {
   const quoted = JSON.stringify(model)
   const connection = { url, key, model, context, vision }
   return [
-    { name: 'OpenAI SDKs', tested: true, text: `OPENAI_BASE_URL=${url}/v1\nOPENAI_API_KEY=${key}` },
-    { name: 'Anthropic SDK', tested: true, text: `ANTHROPIC_BASE_URL=${url}\nANTHROPIC_API_KEY=${key}` },
+    { name: 'OpenAI SDKs', tested: true, text: `export OPENAI_BASE_URL=${url}/v1\nexport OPENAI_API_KEY=${key}` },
+    { name: 'Anthropic SDK', tested: true, text: `export ANTHROPIC_BASE_URL=${url}\nexport ANTHROPIC_API_KEY=${key}` },
     { name: 'Ollama SDKs', tested: true, text: `host: ${url}\nheaders: { "Authorization": "Bearer ${key}" }` },
     {
       name: 'Vercel AI SDK',
@@ -35,9 +40,13 @@ export function appSettings(url: string, key: string, { name: model, context, vi
       text: `- name: home\n  provider: ollama\n  model: ${quoted}\n  apiBase: ${url}\n  apiKey: ${key}`,
     },
     { name: 'Home Assistant, Enchanted, Reins', text: `Ollama URL: ${url}/k/${key}` },
-    {
-      name: 'LangChain embeddings',
-      text: `OpenAIEmbeddings(model=MODEL, base_url="${url}/v1", api_key="${key}", check_embedding_ctx_length=False)`,
-    },
+    ...(embedder
+      ? [
+          {
+            name: 'LangChain embeddings',
+            text: `OpenAIEmbeddings(model=${JSON.stringify(embedder)}, base_url="${url}/v1", api_key="${key}", check_embedding_ctx_length=False)`,
+          },
+        ]
+      : []),
   ]
 }

@@ -8,6 +8,7 @@ import { CodeBlock } from '../markdown/code.tsx'
 import { TopBar } from '../sidebar.tsx'
 import { CloudNoticeTick, Credentials } from '../ui/credentials.tsx'
 import { NameForm } from '../ui/form.tsx'
+import { OpenLink } from '../ui/open-link.tsx'
 import { asKey, asLink, type Secret, SecretDialog } from '../ui/secret.tsx'
 import { reporting } from '../ui/toast.tsx'
 import { appSettings } from './apps.ts'
@@ -17,16 +18,33 @@ const CREDENTIALS = '/app/api/credentials'
 
 export function Page() {
   const [secret, setSecret] = useState<Secret>()
-  const [newKey, setNewKey] = useState('YOUR_KEY')
+  const [newKey, setNewKey] = useState<{ id: string; key: string }>()
   if (!me.value) return null
-  const { name, credentials, deviceId, today, tokensPerDay, cloudTokensPerDay, provider } = me.value
+  const {
+    name,
+    credentials,
+    deviceId,
+    today,
+    tokensPerDay,
+    cloudTokensPerDay,
+    mayGoTo,
+    address,
+    offered,
+    invitedUntil,
+  } = me.value
+  const key = newKey && credentials.some(({ id }) => id === newKey.id) ? newKey.key : 'YOUR_KEY'
+  const embedders = offered.filter(({ embed }) => embed)
+  const embedder = embedders.find(({ chat }) => !chat) ?? embedders[0]
   const addDevice = reporting(async () =>
     setSecret(asLink(t('settings.addDevice'), await api<Invitation>('POST', '/app/api/invitations'))),
   )
   async function addKey(name: string, data: FormData) {
-    const { key } = await api<{ key: string }>('POST', '/app/api/keys', { name, cloudNotice: data.has('cloudNotice') })
-    setSecret(asKey(name, key))
-    setNewKey(key)
+    const made = await api<{ id: string; key: string }>('POST', '/app/api/keys', {
+      name,
+      cloudNotice: data.has('cloudNotice'),
+    })
+    setSecret(asKey(name, made.key))
+    setNewKey(made)
   }
   return (
     <main>
@@ -38,8 +56,12 @@ export function Page() {
             {tokensPerDay === null
               ? t('settings.used', { used: today.tokens })
               : t('settings.usedOf', { used: today.tokens, limit: tokensPerDay })}{' '}
-            {provider
-              ? t('settings.cloudUsed', { used: today.cloudTokens, limit: cloudTokensPerDay, provider })
+            {mayGoTo.length
+              ? t('settings.cloudUsed', {
+                  used: today.cloudTokens,
+                  limit: cloudTokensPerDay,
+                  provider: t.list(mayGoTo),
+                })
               : t('settings.noCloud')}
           </p>
           <p class="muted">
@@ -54,6 +76,7 @@ export function Page() {
             thisDevice={deviceId}
             path={CREDENTIALS}
           />
+          <OpenLink until={invitedUntil} path="/app/api/invitations" />
           <button type="button" onClick={addDevice}>
             {t('settings.addDevice')}
           </button>
@@ -67,8 +90,8 @@ export function Page() {
         </section>
         <section class="card">
           <h2>{t('settings.toPaste')}</h2>
-          {model.value && <p class="muted">{t('settings.forModel', { model: model.value.name })}</p>}
-          {appSettings(location.origin, newKey, model.value ?? { name: 'MODEL' }).map(({ name, tested, text }) => (
+          <p class="muted">{model.value ? t('settings.forModel', { model: model.value.name }) : t('goes.noModel')}</p>
+          {(model.value ? appSettings(address, key, model.value, embedder?.name) : []).map(({ name, tested, text }) => (
             <details key={name} class="step">
               <summary>
                 {name} <span class="badge">{t(tested ? 'badge.tested' : 'badge.untested')}</span>

@@ -1,8 +1,9 @@
 import type { CredentialView } from '../../shared/api/people.ts'
 import { api } from '../api.ts'
 import { forgetDrafts } from '../chat/state/drafts.ts'
-import { day, t } from '../language.ts'
+import { day, moment, t } from '../language.ts'
 import { Tick } from './form.tsx'
+import { IconButton } from './icon.tsx'
 import { reporting } from './toast.tsx'
 
 interface Props {
@@ -25,15 +26,20 @@ export function Credentials({ credentials, thisDevice, path, onChange }: Props) 
   const setNotice = reporting((id: string, cloudNotice: boolean) =>
     api('PATCH', `${path}/${id}`, { cloudNotice }).finally(onChange),
   )
+  function rename(id: string, before: string) {
+    const name = prompt(t('device.newName'), before)?.trim()
+    if (name && name !== before) void reporting(() => api('PATCH', `${path}/${id}`, { name }).then(onChange))()
+  }
   return (
     <ul class="items">
-      {credentials.map(({ id, kind, name, trusted, cloudNotice, createdAt }) => {
+      {credentials.map(({ id, kind, name, trusted, cloudNotice, createdAt, usedAt }) => {
         return (
           <li key={id}>
             <span>
               {name} {id === thisDevice && <span class="badge">{t('badge.thisOne')}</span>}{' '}
               {trusted && <span class="badge">{t('badge.trusted')}</span>}
               <small>{t(`${kind}.since`, { day: day(createdAt) })}</small>
+              {usedAt && <small>{t('device.lastUsed', { when: moment(usedAt) })}</small>}
               {kind === 'key' && (
                 <label class="tick">
                   <input
@@ -45,6 +51,7 @@ export function Credentials({ credentials, thisDevice, path, onChange }: Props) 
                 </label>
               )}
             </span>
+            <IconButton icon="edit" label={t('device.rename', { name })} onClick={() => rename(id, name)} />
             <button
               type="button"
               aria-label={t(`${kind}.removeNamed`, { name })}

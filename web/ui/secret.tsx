@@ -1,4 +1,5 @@
 import { encode } from 'uqr'
+import { isLoopback } from '../../shared/addresses.ts'
 import type { Invitation } from '../../shared/api/people.ts'
 import { moment, t } from '../language.ts'
 import { Dialog } from './dialog.tsx'
@@ -9,6 +10,8 @@ export interface Secret {
   text: string
   note: string
   isLink?: boolean
+  /** The gateway's address, if it is meant for another machine. */
+  address?: string
 }
 
 export const asLink = (title: string, { link, expiresAt }: Invitation): Secret => ({
@@ -16,6 +19,7 @@ export const asLink = (title: string, { link, expiresAt }: Invitation): Secret =
   text: link,
   note: t('secret.link', { until: moment(expiresAt) }),
   isLink: true,
+  address: link,
 })
 
 export const asKey = (name: string, key: string): Secret => ({
@@ -37,10 +41,12 @@ function QrCode({ text }: { text: string }) {
 /** Something that is shown once, to be copied. */
 export function SecretDialog({ secret, onClose }: { secret?: Secret; onClose(): void }) {
   if (!secret) return null
-  const { title, text, note, isLink } = secret
+  const { title, text, note, isLink, address } = secret
+  const isOnlyHere = address !== undefined && isLoopback(address)
   return (
     <Dialog title={title} onClose={onClose}>
-      {isLink && <QrCode text={text} />}
+      {isOnlyHere && <p class="error">{t('secret.onlyHere')}</p>}
+      {isLink && !isOnlyHere && <QrCode text={text} />}
       <pre class="secret">{text}</pre>
       <p class="muted">{note}</p>
       <button type="button" class="primary" onClick={() => copy(text)}>

@@ -23,7 +23,8 @@ export const logRoutes = (records: Records, departures: Departures, toolRuns: To
     .get('/requests', (c) => {
       const { before, user, only, outcome = only } = check(logQuery, c.req.query())
       if (only === 'cloud') return c.json(departures.page(before, user))
-      const isWanted = (record: RequestRecord) => (!user || record.userId === user) && (!outcome || outcomeOf(record) === outcome)
+      const isWanted = (record: RequestRecord) =>
+        (!user || record.userId === user) && (!outcome || outcomeOf(record) === outcome)
       return c.json(records.page(before, isWanted))
     })
     .get('/tool-runs', (c) => c.json(toolRuns.page(check(logQuery, c.req.query()).before)))

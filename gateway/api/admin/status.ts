@@ -26,11 +26,29 @@ interface Parts {
 }
 
 /** The state of things now. It reads no rows, so a dashboard may ask often. */
-export function statusRoutes({ settings, hostViews, room, planner, people, spending, toolServers, providers, alerts }: Parts) {
+export function statusRoutes({
+  settings,
+  hostViews,
+  room,
+  planner,
+  people,
+  spending,
+  toolServers,
+  providers,
+  alerts,
+}: Parts) {
   function providerView({ name, config: { model, tokensPerDay, costPerMonth, prices }, pace }: Provider): ProviderView {
     const { tokens, cost } = spending.spent(name)
     const costThisMonth = Object.keys(prices).length ? cost : undefined
-    return { provider: name, model, tokensPerDay, tokensToday: tokens, costPerMonth, costThisMonth, isResting: pace.isResting }
+    return {
+      provider: name,
+      model,
+      tokensPerDay,
+      tokensToday: tokens,
+      costPerMonth,
+      costThisMonth,
+      isResting: pace.isResting,
+    }
   }
 
   return new Hono<AppEnv>().get('/status', async (c) => {
@@ -56,6 +74,7 @@ export function statusRoutes({ settings, hostViews, room, planner, people, spend
       budget: config.budget,
       cloud: providerViews[0] ?? null,
       providers: providerViews,
+      providerNames: settings.views.flatMap(({ section, name }) => (section === 'cloud' ? name : [])),
       currency: config.currency,
       spent: spending.byPerson,
       alerts: alerts.current,

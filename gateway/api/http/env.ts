@@ -1,6 +1,6 @@
 import type { Meter, MeterPlan } from '../../policies/meter/index.ts'
-import type { Settings } from '../../state/settings/index.ts'
 import type { Caller, Credential, People } from '../../state/people.ts'
+import type { Settings } from '../../state/settings/index.ts'
 import type { WorkShares } from '../../state/usage/shares.ts'
 import type { Connection } from './connection.ts'
 import type { Hold, RequestMemory } from './request-memory.ts'

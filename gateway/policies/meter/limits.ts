@@ -9,7 +9,13 @@ const EMBED_FACTOR = { requestsPerMinute: 100, concurrent: 64 }
 const requests = (count: number) => (count === 1 ? '1 request' : `${count} requests`)
 
 /** Counts a request, or throws. It checks and counts in one step, so a burst can't slip between the two. */
-export function admit(user: User, counter: Counter, kind: 'chat' | 'embed', estimate: number, calendar: Calendar): Record<string, string> {
+export function admit(
+  user: User,
+  counter: Counter,
+  kind: 'chat' | 'embed',
+  estimate: number,
+  calendar: Calendar,
+): Record<string, string> {
   const now = Date.now()
   const use = counter[kind]
   const perMinute = user.requestsPerMinute * (kind === 'embed' ? EMBED_FACTOR.requestsPerMinute : 1)
@@ -37,7 +43,12 @@ export function admit(user: User, counter: Counter, kind: 'chat' | 'embed', esti
       headers: { ...headersNow(), 'x-should-retry': 'false' },
     })
   if (use.recent.count(now) >= perMinute)
-    throw tooMany(`You may send ${requests(perMinute)} a minute.`, 'too_fast', perMinute, use.recent.wait(now, perMinute))
+    throw tooMany(
+      `You may send ${requests(perMinute)} a minute.`,
+      'too_fast',
+      perMinute,
+      use.recent.wait(now, perMinute),
+    )
   if (use.active >= atOnce)
     throw tooMany(`You may have ${requests(atOnce)} under way at once.`, 'too_many_at_once', atOnce, 1)
   use.recent.add(now)

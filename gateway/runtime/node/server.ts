@@ -29,7 +29,12 @@ export interface NodeGateway {
   stop(): Promise<void>
 }
 
-export async function startGateway(config: Pick<GatewayConfig, 'dataDir' | 'listen'>, file: ConfigValues, adminKey: string, webFolder: string): Promise<NodeGateway> {
+export async function startGateway(
+  config: Pick<GatewayConfig, 'dataDir' | 'listen'>,
+  file: ConfigValues,
+  adminKey: string,
+  webFolder: string,
+): Promise<NodeGateway> {
   const unlock = lockDataDir(config.dataDir)
   const storage = openSqlite(join(config.dataDir, 'hearthgate.db'))
   let waking: NodeJS.Timeout | undefined

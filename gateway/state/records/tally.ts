@@ -20,8 +20,8 @@ export function count(tally: Tally, record: RequestRecord): void {
     const key = JSON.stringify(labels)
     tally[key] = (tally[key] ?? 0) + amount
   }
-  if (record.refused) return add(1, 'refusals', kind, fault ?? '')
-  add(1, 'requests', model, kind, route ?? 'none', fault ?? 'ok')
+  if (record.refused) add(1, 'refusals', kind, fault ?? '')
+  else add(1, 'requests', model, kind, route ?? 'none', fault ?? 'ok')
   add(record.promptTokens, 'tokens', model, 'prompt')
   add(completionTokens, 'tokens', model, 'completion')
   if (record.cachedTokens !== undefined) {
@@ -58,7 +58,10 @@ export const sumOf = (rows: Row[]) => rows.reduce((sum, { value }) => sum + valu
 export function outcomesOf(tally: Tally): Record<Outcome, number> {
   const counts = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Record<Outcome, number>
   counts.refused = sumOf(rowsOf(tally, 'refusals'))
-  for (const { labels: [, kind = '', route = '', code = ''], value } of rowsOf(tally, 'requests'))
+  for (const {
+    labels: [, kind = '', route = '', code = ''],
+    value,
+  } of rowsOf(tally, 'requests'))
     counts[outcomeOf({ kind, route, fault: code === 'ok' ? null : code })] += value
   return counts
 }

@@ -19,5 +19,6 @@ export function checkEntry(entry: Entry): void {
     const shown = section === 'cloud' ? ['cloud', name, ...path.slice(2)] : path
     return badSetting(`${shown.join('.')}: ${fix}`)
   })
-  if (assistants[name]?.done?.changed) throw badSetting(`assistants.${name}.done.changed: only the config file can name a folder`)
+  if (assistants[name]?.done?.changed)
+    throw badSetting(`assistants.${name}.done.changed: only the config file can name a folder`)
 }

@@ -48,7 +48,12 @@ export class Settings {
   }
 
   get views(): EntryView[] {
-    const ofFile = entriesOf(this.#file).map((entry) => ({ ...entry, ...withoutSecret(entry), enabled: true, locked: true }))
+    const ofFile = entriesOf(this.#file).map((entry) => ({
+      ...entry,
+      ...withoutSecret(entry),
+      enabled: true,
+      locked: true,
+    }))
     const own = this.#own.map((entry) => ({ ...entry, locked: false }))
     return [...ofFile, ...own].map(({ section, name, value, locked, secret, enabled }) => ({
       ...{ section, name, value, locked },
@@ -163,6 +168,7 @@ export class Settings {
       if (!hasSecretPart(entry)) return entry
       return entry.enabled && entry.secret ? withSecret(entry, entry.secret) : []
     })
+    const before = this.config
     try {
       this.config = checkConfig(gatewayConfig, withEntries(this.#file, inUse), mistakeIn("the dashboard's settings"))
       this.trouble = undefined
@@ -171,6 +177,6 @@ export class Settings {
       this.config = { ...gatewayConfig.parse(this.#file), cloud: [] }
       this.trouble = toFault(error).message
     }
-    this.onChange()
+    if (JSON.stringify(this.config) !== JSON.stringify(before)) this.onChange()
   }
 }

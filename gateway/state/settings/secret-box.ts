@@ -13,7 +13,9 @@ export class SecretBox {
   }
 
   async seal(secret: string, address: string): Promise<string> {
-    return new EncryptJWT({ secret, aud: address }).setProtectedHeader({ alg: 'dir', enc: 'A256GCM' }).encrypt(await this.#key)
+    return new EncryptJWT({ secret, aud: address })
+      .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
+      .encrypt(await this.#key)
   }
 
   /** Undefined under another admin key, or for another address. */

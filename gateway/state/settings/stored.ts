@@ -27,13 +27,20 @@ export class StoredEntries {
   read(): Promise<StoredEntry[]> {
     const rows = this.#db.select().from(table).orderBy(table.position).all()
     return Promise.all(
-      rows.map(async (row) => ({ ...row, secret: row.secret ? await this.#box.open(row.secret, addressOf(row)) : undefined })),
+      rows.map(async (row) => ({
+        ...row,
+        secret: row.secret ? await this.#box.open(row.secret, addressOf(row)) : undefined,
+      })),
     )
   }
 
   async write(entry: StoredEntry): Promise<void> {
     const row = { ...entry, secret: entry.secret ? await this.#box.seal(entry.secret, addressOf(entry)) : null }
-    this.#db.insert(table).values(row).onConflictDoUpdate({ target: [table.section, table.name], set: row }).run()
+    this.#db
+      .insert(table)
+      .values(row)
+      .onConflictDoUpdate({ target: [table.section, table.name], set: row })
+      .run()
   }
 
   /** All of these changes are made, or none. */

@@ -68,7 +68,9 @@ export class UsageCounters {
     let counter = this.#counters.get(identity)
     if (counter) return counter
     if (identity.includes('/') && this.#endUsers.take(personOf(identity), 1))
-      throw new Fault('rate_limited', 'Too many end users have been named today.', { retryAfter: this.calendar.secondsToMidnight })
+      throw new Fault('rate_limited', 'Too many end users have been named today.', {
+        retryAfter: this.calendar.secondsToMidnight,
+      })
     const idle = () => ({ recent: new MinuteWindow(), active: 0 })
     counter = { identity, day: this.#day, tokens: 0, cloudTokens: 0, heldTokens: 0, chat: idle(), embed: idle() }
     this.#counters.set(identity, counter)

@@ -43,13 +43,18 @@ export class Spending {
   }
 
   spent(provider: string): Amount {
-    const [all, open] = [this.committed(provider), sumOf([...this.#reserved].filter((each) => each.provider === provider))]
+    const [all, open] = [
+      this.committed(provider),
+      sumOf([...this.#reserved].filter((each) => each.provider === provider)),
+    ]
     return { tokens: Math.max(0, all.tokens - open.tokens), cost: Math.max(0, all.cost - open.cost) }
   }
 
   /** This month's money. */
   get byPerson(): Spent[] {
-    return this.#current.filter(({ cost }) => cost > 1e-9).map(({ provider, userId, cost }) => ({ provider, userId, cost }))
+    return this.#current
+      .filter(({ cost }) => cost > 1e-9)
+      .map(({ provider, userId, cost }) => ({ provider, userId, cost }))
   }
 
   /** Belongs at the end of a transaction. It is on disk at once, so that a crash can't forget what was spent. */
@@ -84,7 +89,11 @@ export class Spending {
     const before = this.#current.find((row) => row.provider === provider && row.userId === userId)
     const tokens = Math.max(0, (before && before.day >= today ? before.tokens : 0) + more.tokens)
     const row = { month, provider, userId, day: today, tokens, cost: Math.max(0, (before?.cost ?? 0) + more.cost) }
-    this.#db.insert(table).values(row).onConflictDoUpdate({ target: [table.month, table.provider, table.userId], set: row }).run()
+    this.#db
+      .insert(table)
+      .values(row)
+      .onConflictDoUpdate({ target: [table.month, table.provider, table.userId], set: row })
+      .run()
     this.#rows = [...this.#rows.filter((each) => each !== before), row]
   }
 }

@@ -102,7 +102,10 @@ function send(
     if (price) departure.cost = costOf(price, prompt, answer)
   }
   charge(promptTokens, 0)
-  const stored = log.store(departure, { tokens: promptTokens + maxTokens, cost: costOf(price, promptTokens, maxTokens) })
+  const stored = log.store(departure, {
+    tokens: promptTokens + maxTokens,
+    cost: costOf(price, promptTokens, maxTokens),
+  })
   const body = request.body(maxTokens)
   const { controller, detach } = childOf(parent)
   const response = post(provider, { ...request, body }, controller.signal, () => {
@@ -160,7 +163,12 @@ function post(
 }
 
 /** Reads the provider's answer, and charges what it cost, however it ends. */
-async function* receive(sending: Sending, silenceMs: number, stallMs: number, onAnswered: () => void): AsyncGenerator<ChatEvent[]> {
+async function* receive(
+  sending: Sending,
+  silenceMs: number,
+  stallMs: number,
+  onAnswered: () => void,
+): AsyncGenerator<ChatEvent[]> {
   const { charge, stored, response, controller, detach, toolName, promptTokens } = sending
   const firstToken = new StallWatch(silenceMs, controller)
   const stall = new StallWatch(stallMs, controller)

@@ -30,7 +30,9 @@ const UNLISTED: DepartureLog = {
 export async function trialOf(provider: Provider, model: string): Promise<ProviderTrial> {
   const backend = viaExit(PLAN, { provider, model }, UNLISTED).backend('trial')
   const troubleWith = (fields: Partial<Chat>) =>
-    collect(backend({ model, messages: [HI], maxTokens: 16, params: {}, ...fields }, AbortSignal.timeout(TRIAL_MS))).then(
+    collect(
+      backend({ model, messages: [HI], maxTokens: 16, params: {}, ...fields }, AbortSignal.timeout(TRIAL_MS)),
+    ).then(
       () => undefined,
       (error) => (error?.cause?.name === 'TimeoutError' ? 'It did not answer.' : toFault(error).message),
     )

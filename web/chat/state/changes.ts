@@ -16,7 +16,7 @@ import {
 } from './conversation.ts'
 import { changeDraft, confirmSent, draftOf, dropDraft, NEW_CHAT, type Sending } from './drafts.ts'
 import { contents } from './files.ts'
-import { homeOnly, provider } from './home-only.ts'
+import { homeOnly, providers } from './home-only.ts'
 import { model } from './model.ts'
 import { clearNotice, showNotice } from './notice.ts'
 
@@ -49,7 +49,7 @@ export async function submit(asked: Pick<Sending, 'action' | 'position'> & { tex
   const { action, position, text = '' } = asked
   if (!mayChange.value) throw new Trouble({ code: 'still_writing' })
   if (!model.value) throw new Trouble({ code: 'model_not_found' })
-  if (action === 'retry' && !model.value.online && !provider.value) throw new Trouble({ code: 'host_offline' })
+  if (action === 'retry' && !model.value.online && !providers.value.length) throw new Trouble({ code: 'host_offline' })
   if (text.length > MAX_MESSAGE_CHARACTERS)
     throw new Trouble({ code: 'message_too_long', values: { count: MAX_MESSAGE_CHARACTERS } })
   const key = chatKey.value
@@ -68,7 +68,7 @@ export async function submit(asked: Pick<Sending, 'action' | 'position'> & { tex
     model: model.value.name,
     language: language.value,
     homeOnly: turnedOn,
-    mayGoTo: provider.value ? [provider.value] : [],
+    mayGoTo: providers.value,
   }
   clearNotice()
   changeDraft(key, { sending })

@@ -16,8 +16,11 @@ export const isSavingHomeOnly = computed(() => {
   return wanted === true && (chatKey.value === NEW_CHAT ? sending?.homeOnly === false : !conversation.value?.homeOnly)
 })
 
-/** The provider that the page says may answer. A message is sent with leave to go there, and nowhere else. */
-export const provider = computed(() => (model.value?.cloud && !homeOnly.value && me.value?.provider) || undefined)
+/** The providers that the page says may answer. A message is sent with leave to go there, and nowhere else. */
+export const providers = computed(() => {
+  if (!model.value?.cloud || homeOnly.value) return []
+  return model.value.provider ? [model.value.provider] : (me.value?.mayGoTo ?? [])
+})
 
 export async function setHomeOnly(on: boolean): Promise<void> {
   const shown = conversation.value

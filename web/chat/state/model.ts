@@ -12,9 +12,9 @@ const named = (wanted?: string | null) => chatModels.value.find(({ name }) => na
 
 function forNewChat() {
   // An assistant without its tools is nobody's first choice.
-  const all = [...chatModels.value].sort(
-    (a, b) => Number(a.assistant && !a.runsTools) - Number(b.assistant && !b.runsTools),
-  )
+  const all = chatModels.value
+    .filter(({ provider }) => !provider)
+    .sort((a, b) => Number(a.assistant && !a.runsTools) - Number(b.assistant && !b.runsTools))
   return (
     named(me.value?.defaultModel) ??
     named(lastChosen.value) ??
@@ -32,7 +32,8 @@ export const modelName = computed(
 export const model = computed(() => named(modelName.value))
 
 export function choose(name: string): void {
-  lastChosen.value = name
+  // A provider's model is picked anew for each chat.
+  if (!named(name)?.provider) lastChosen.value = name
   changeDraft(chatKey.value, { model: name })
 }
 

@@ -1,8 +1,8 @@
-import { asksModel } from '../../refusals.ts'
 import * as z from 'zod'
 import type { Reply } from '../../../../shared/events.ts'
 import { Fault } from '../../../../shared/faults.ts'
 import { check, readJson, readJsonBody } from '../../http/json.ts'
+import { asksModel } from '../../refusals.ts'
 import { parseKeepingDigits } from '../common/exact-json.ts'
 import { invalid, optional } from '../common/fields.ts'
 import type { Dialect } from '../dialect.ts'
@@ -26,7 +26,7 @@ const EMPTY_REPLY: Reply = {
 const answer =
   (dialect: Dialect): Handler =>
   async (c, inference) => {
-  asksModel(c, dialect.name, 'chat')
+    asksModel(c, dialect.name, 'chat')
     const exchange = dialect.parse((await readJsonBody(c, parseKeepingDigits)).value)
     if (exchange.chat.messages.length) return serveChat(c, inference, dialect, exchange)
     // A request to load or unload. The daemon decides that, since the GPU is shared.

@@ -1,7 +1,7 @@
-import { asksModel } from '../../refusals.ts'
 import * as z from 'zod'
 import { HOME_REPORT } from '../../../../shared/report.ts'
 import { check, readJson } from '../../http/json.ts'
+import { asksModel } from '../../refusals.ts'
 import { embedFields } from '../common/embed.ts'
 import { modelName, optional } from '../common/fields.ts'
 import type { Handler } from '../endpoint.ts'
