@@ -57,7 +57,7 @@ export function checkConfig<Schema extends z.ZodObject>(
   values: unknown,
   mistake: Mistake,
 ): z.output<Schema> {
-  const result = schema.safeParse(values, { error: explain })
+  const result = schema.safeParse(values, { error: (issue) => explain(issue, schema) })
   if (result.success) return result.data
   const issues = result.error.issues.flatMap(ofFittingForm)
   // A misspelt key also makes a required one go missing; the misspelling is the cause.
@@ -73,11 +73,11 @@ function ofFittingForm(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
   return inner ? inner.map((each) => ({ ...each, path: [...issue.path, ...each.path] })) : [issue]
 }
 
-function explain(issue: z.core.$ZodRawIssue): string | undefined {
+function explain(issue: z.core.$ZodRawIssue, top: z.ZodType): string | undefined {
   if (issue.code === 'invalid_type')
     return issue.input === undefined ? 'add this key' : `write ${KINDS[issue.expected] ?? issue.expected} here`
   if (issue.code !== 'unrecognized_keys') return undefined
-  const known = Object.keys((issue.path?.length ? (issue.inst as z.ZodObject) : wholeConfig).shape)
+  const known = Object.keys((issue.inst === top ? wholeConfig : (issue.inst as z.ZodObject)).shape)
   const plain = (key = '') => key.toLowerCase().replace(/[-_]/g, '')
   const meant = known.find((key) => plain(key) === plain(issue.keys[0]))
   return meant ? `unknown key; write ${meant}` : `unknown key; use one of ${known.join(', ')}`

@@ -8,13 +8,13 @@ const CLOUD = `cloud:\n  baseUrl: https://cloud.example/v1\n  apiKey: ${variable
 
 test('no file is needed, and the cloud is off whatever the environment holds', () => {
   const config = gateway('', { OPENAI_API_KEY: 'ambient' })
-  expect(config.cloud).toBeUndefined()
+  expect(config.cloud).toEqual([])
   expect(config.listen).toEqual({ hostname: '127.0.0.1', port: 8787 })
   expect(config.budget).toEqual({ firstToken: 10_000, stall: 30_000, turn: 60_000 })
 })
 
 test('a variable is read as text, never as YAML', () => {
-  expect(gateway(CLOUD, { KEY: 'a: b\n#c' }).cloud.apiKey).toBe('a: b\n#c')
+  expect(gateway(CLOUD, { KEY: 'a: b\n#c' }).cloud[0].apiKey).toBe('a: b\n#c')
 })
 
 test("each half reads its own keys, so the daemon needs none of the gateway's secrets", () => {
@@ -35,7 +35,7 @@ test.each([
   ['Listen: 0.0.0.0:80', 'Listen: unknown key; write listen'],
   ['listen: 8787', 'listen: write HOST:PORT'],
   ['cloud: { baseUrl: "https://cloud.example", apiKey: k }', 'cloud.model: add this key'],
-  ['cloud: { base: x }', 'cloud.base: unknown key; use one of baseUrl, apiKey, model'],
+  ['cloud: { base: x }', 'cloud.base: unknown key; use one of name, baseUrl, apiKey, model'],
   ['- a list', 'write it as "key: value" lines'],
   ['listen: a:1\nlisten: b:2', 'not valid YAML: Map keys must be unique at line 2'],
   ['budget: *nowhere', 'not valid YAML'],

@@ -73,7 +73,10 @@ test('the daemon follows its file, and disturbs no answer, no tunnel and no othe
     return [engines[0].models[0].context, toolServers.filter(({ online }) => online).length]
   }).toEqual([4000, 3])
 
-  edit(({ daemon, ...rest }) => ({ ...rest, daemon: { ...daemon, mcpServers: {}, engines: [{ url: second.url }] } }))
+  edit(({ daemon, ...rest }) => ({
+    ...rest,
+    daemon: { ...daemon, mcpServers: {}, engines: [{ url: second.url, slots: 8 }] },
+  }))
   await soon(() => outcome({ model: 'second' })).toBe('ok')
   await toolServersUp(home, 0)
   gate.resolve()

@@ -47,6 +47,7 @@ test.each(RUNTIMES)(
     }
     await press('Add an assistant')
     await save({ name: 'butler', model, system: 'You help our family.' })
+    await dialog.waitFor({ state: 'detached' })
     await page.getByLabel('Model that a new chat opens on').fill('butler')
     await page.keyboard.press('Enter')
     await sees('Saved.')

@@ -42,7 +42,7 @@ export function People({ status }: { status: GatewayStatus }) {
   return (
     <section class="card">
       <NameForm label={t('person.name')} submit={t('people.invite')} onSubmit={add} />
-      <ul class="items entries">
+      <ul class="items">
         {value?.data.map((person) => (
           <li key={person.id}>
             <span>
