@@ -86,7 +86,9 @@ class Session {
     const listed = await this.#client.list<OpenAiModel>('/v1/models')
     this.#models = listed.map(({ id, hearthgate }) => ({ ...hearthgate, name: id })).filter(({ chat }) => chat)
     const names = this.#models.map((each) => each.name)
-    const model = this.#models.find((each) => (name ? each.name === findModel(names, name) : each.online || each.cloud))
+    const model = this.#models.find((each) =>
+      name ? each.name === findModel(names, name) : !each.provider && (each.online || each.cloud),
+    )
     if (!model)
       throw new Fault(
         'setup',
