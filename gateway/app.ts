@@ -94,7 +94,7 @@ export async function createGateway({
   const calendar = new Calendar(() => settings.config.timeZone)
   const people = new People(db)
   const counters = new UsageCounters(db, calendar)
-  const spending = new Spending(db, calendar)
+  const spending = new Spending(db, calendar, () => settings.providerNames)
   const work = new WorkShares()
   const records = new Records(db, () => settings.config.keepRecords)
   const departures = new Departures(db, counters, spending)
@@ -148,7 +148,7 @@ export async function createGateway({
   const hostViews = () => hosts.all.map((host) => hostView(host, queues))
   const caches = {
     flush() {
-      for (const part of [counters, records, hosts]) part.flush()
+      for (const part of [counters, spending, records, hosts]) part.flush()
     },
     async reload() {
       for (const part of [people, counters, spending, hosts]) part.reload()
@@ -174,7 +174,7 @@ export async function createGateway({
       '/admin/api',
       statusRoutes({ settings, hostViews, room, planner, people, spending, toolServers, providers, alerts }),
     )
-    .route('/admin/api', settingsRoutes(settings, providers, calendar))
+    .route('/admin/api', settingsRoutes(settings, providers, planner, calendar))
     .route('/admin/api', logRoutes(records, departures, toolRuns))
     .route('/admin/api', backupRoutes(db, room, caches))
     .use('/metrics', auth.owner)

@@ -69,5 +69,7 @@ export const warningsOf = (say: Say, status: GatewayStatus): string[] =>
     ...fileWarnings(say, status),
     ...(status.alerts ?? []).map((alert) => alertText(say, alert)),
     ...(status.unmatched ?? []).map((each) => unmatchedWarning(say, each)),
+    ...(status.unpriced ?? []).map((each) => say('config.unpriced', each)),
+    status.lostWebhook ? say('config.lostWebhook') : undefined,
     storageWarning(say, status.storage),
   ].filter((warning) => warning !== undefined)

@@ -5,15 +5,16 @@ import { serverOf } from '../../shared/config/tools.ts'
 import type { LibraryState } from '../../shared/libraries.ts'
 import { english } from '../../shared/messages/index.ts'
 import { aidsLabel, libraryLabel, storageWarning, unmatchedWarning } from '../../shared/status-wording.ts'
-import { GatewayClient, locateGateway } from '../admin/client.ts'
-import type { GatewayFlags } from '../admin/options.ts'
+import { GatewayClient } from '../admin/client.ts'
 import { knownAdminKey } from '../data-dir.ts'
 import { checkCloud } from './cloud.ts'
 import { type Finding, fail, ok, warn } from './finding.ts'
 import { checkSettings } from './settings.ts'
 
-export async function* checkGateway(flags: GatewayFlags, file: ConfigValues): AsyncGenerator<Finding> {
-  const { url, dataDir } = locateGateway(flags)
+export async function* checkGateway(
+  { url, dataDir }: { url: string; dataDir: string },
+  file: ConfigValues,
+): AsyncGenerator<Finding> {
   const key = knownAdminKey(dataDir)
   const client = new GatewayClient(url, key ?? 'none')
   try {

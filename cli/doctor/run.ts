@@ -1,5 +1,7 @@
+import { expandHome } from '../../daemon/environment.ts'
 import { Identity } from '../../daemon/identity.ts'
 import { wholeConfig } from '../../shared/config/schema.ts'
+import { locateGateway } from '../admin/client.ts'
 import type { GatewayFlags } from '../admin/options.ts'
 import { type LoadedConfig, readConfigFile } from '../config-file.ts'
 import { readNote } from '../data-dir.ts'
@@ -16,13 +18,17 @@ async function* findings(flags: Flags): AsyncGenerator<Finding> {
   try {
     loaded = readConfigFile(wholeConfig, flags.config)
   } catch (error) {
-    return yield fail('config', (error as Error).message, 'Correct that, and run doctor again.')
+    yield fail('config', (error as Error).message, 'Correct that, and run doctor again.')
+    // A gateway that is running has kept its old settings, and can still be asked about them.
+    const dataDir = expandHome(wholeConfig.parse({}).dataDir)
+    const url = flags.url ?? readNote(dataDir, 'gateway.url')
+    return url && (yield* checkGateway({ url, dataDir }, {}))
   }
   const { file, config, values } = loaded
   yield ok('config', file ?? 'no file, so the defaults')
   const dialled = config.daemon.gateway ?? (await Identity.gatewayOf(config.dataDir))
   const url = flags.url ?? readNote(config.dataDir, 'gateway.url') ?? dialled?.replace(/^ws/, 'http')
-  yield* checkGateway({ ...flags, url }, values)
+  yield* checkGateway(locateGateway({ ...flags, url }), values)
   yield* checkLocalNetwork()
   yield* checkEngines(config.daemon, config.budget, flags.model)
 }

@@ -16,6 +16,8 @@ export async function* checkSettings(
   for (const warning of fileWarnings(english, status))
     yield warn('settings', warning, 'Correct the file, or restart what reads it.')
   for (const alert of status.alerts ?? []) yield warn('alert', alertText(english, alert), 'See the dashboard.')
+  for (const each of status.unpriced ?? [])
+    yield warn('settings', english('config.unpriced', each), "Add it to the provider's prices.")
   const { entries } = await admin.request<SettingsView>('GET', '/admin/api/settings')
   const running = entries
     .filter(({ locked }) => locked)

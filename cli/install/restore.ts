@@ -39,4 +39,5 @@ export async function restore(file: string, flags: GatewayFlags & { skip?: strin
   })
   const { rows } = await admin.request<{ rows: Counts }>('POST', path, { skip: flags.skip })
   console.log(`Restored ${rowCount(rows)} rows at ${admin.url}.`)
+  if (rows.settings) console.log('Any provider from the dashboard is off until an owner turns it on there.')
 }

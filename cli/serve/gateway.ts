@@ -23,12 +23,13 @@ export async function openGateway(config: Pick<GatewayConfig, 'dataDir' | 'liste
 }
 
 /** Starts the gateway of a config file, and keeps it in step with that file. */
-export async function openConfiguredGateway(flags: ServeFlags) {
+export async function openConfiguredGateway(flags: ServeFlags, isWhole = false) {
   const first = readConfigFile(gatewayConfig, flags.config)
   const ofFlags = flags.listen ? readFlags(gatewayConfig.pick({ listen: true }), { listen: flags.listen }) : {}
   const gateway = await openGateway({ ...first.config, ...ofFlags }, first.values)
   const unwatch = watchConfig({
     schema: gatewayConfig,
+    isWhole,
     first,
     fixed: ({ dataDir, listen }) => ({ dataDir, listen, ...ofFlags }),
     take: (state, loaded) => gateway.settings.takeFile(state, loaded?.values),

@@ -18,7 +18,7 @@ export async function runUp(flags: ServeFlags): Promise<void> {
   const first = readConfigFile(daemonConfig, flags.config)
   const { config } = first
   startLogging('warning')
-  const gateway = await openConfiguredGateway(flags)
+  const gateway = await openConfiguredGateway(flags, true)
   const engine = await ensureEngine(config)
   async function greet() {
     const owner = await welcomeOwner(gateway.admin, config.dataDir)
@@ -32,6 +32,7 @@ export async function runUp(flags: ServeFlags): Promise<void> {
   })
   watchConfig({
     schema: daemonConfig,
+    isWhole: true,
     first,
     fixed: () => ({}),
     take: (state, loaded) => daemon.takeFile(state, loaded?.config.daemon),

@@ -1,7 +1,8 @@
 import type { UnmatchedName } from '../../shared/api/status.ts'
+import type { CloudConfig } from '../../shared/config/cloud.ts'
 import type { Budget, GatewayConfig } from '../../shared/config/schema.ts'
 import type { AssistantConfig } from '../../shared/config/tools.ts'
-import { findModel, modelKey } from '../../shared/model-names.ts'
+import { findModel, modelKey, standInAt } from '../../shared/model-names.ts'
 import type { Place } from '../upstreams/home/host.ts'
 
 /** What a name stands for, whoever uses it. */
@@ -21,12 +22,6 @@ export interface Target {
 }
 
 type Settings = GatewayConfig['models'][string]
-
-/** A bare name is that of a model at the first provider. Another would hardly have it. */
-export function standInAt(cloud: Settings['cloud'], provider: string, isFirst: boolean): string | undefined {
-  if (typeof cloud === 'object') return Object.hasOwn(cloud, provider) ? cloud[provider] : undefined
-  return (isFirst && cloud) || undefined
-}
 
 /** The names on offer: assistants, aliases, the models at home and those of providers. */
 export class ModelNames {
@@ -70,7 +65,10 @@ export class ModelNames {
     if (name === undefined) return undefined
     const isOwn = this.#home.models.has(name) || this.#assistants.has(name) || this.#aliases.has(name)
     const ofProvider = !isOwn && this.#ofProviders.get(name)
-    if (ofProvider) return { name, ...ofProvider, homeOnly: false, standIns: [], budget: this.config.budget }
+    if (ofProvider) {
+      const homeOnly = this.#settings.get(modelKey(name))?.some(([, { cloud }]) => cloud === false) ?? false
+      return { name, ...ofProvider, homeOnly, standIns: [], budget: this.config.budget }
+    }
     const assistant = this.#assistants.get(name)
     const path = assistant ? [name, ...this.#pathFrom(assistant.model)] : this.#pathFrom(name)
     const entries = path.flatMap((each) => this.#settings.get(modelKey(each)) ?? [])
@@ -86,6 +84,13 @@ export class ModelNames {
     }
   }
 
+  /** Every model of a provider's that a request could be sent to. */
+  modelsAt({ name, model, offer }: CloudConfig): string[] {
+    const isFirst = (this.config.cloud[0]?.name ?? name) === name
+    const standIns = Object.values(this.config.models).flatMap(({ cloud }) => standInAt(cloud, name, isFirst) ?? [])
+    return [...new Set([model, ...standIns, ...offer])]
+  }
+
   get defaultModel(): string | undefined {
     const written = this.config.defaultModel
     return written && this.resolve(written)?.name
@@ -99,7 +104,7 @@ export class ModelNames {
       Object.keys(this.config[section]).flatMap((name) => {
         const target = this.resolve(name)
         // Settings for an assistant are judged with that assistant.
-        if (section === 'models' && target?.assistant) return []
+        if (section === 'models' && (target?.assistant || target?.provider)) return []
         const model = target?.homeModel ?? name
         return this.placesOf(model).length ? [] : [{ section, name, model }]
       }),

@@ -6,13 +6,14 @@ import type { EmbedRequest } from '../../shared/embeddings.ts'
 import { Fault } from '../../shared/faults.ts'
 import { type ModelProfile, PLAIN_MODEL } from '../../shared/inventory.ts'
 import { sayTo } from '../../shared/messages/index.ts'
+import { standInAt } from '../../shared/model-names.ts'
 import type { Caller, User } from '../state/people.ts'
 import type { Provider } from '../upstreams/cloud/provider.ts'
 import type { Providers } from '../upstreams/cloud/providers.ts'
 import { conversationKey, isOnline, missingModel } from '../upstreams/home/placement.ts'
 import type { ToolServers } from '../upstreams/tool-servers.ts'
 import { checkChat, checkEmbed } from './checks.ts'
-import { type ModelNames, standInAt, type Target } from './names.ts'
+import type { ModelNames, Target } from './names.ts'
 import type { ChatOptions, EmbedPlan, Plan, StandingPlan } from './plan.ts'
 import { isHomeOnly, mayUseModel, mayUseProvider, mayUseTools } from './rights.ts'
 
@@ -155,7 +156,8 @@ export class Planner {
   #mayGoTo(user: User, target: Target, provider: Provider): boolean {
     const { name, homeModel } = target
     if (!mayUseProvider(user, provider.name) || !this.#providers.isOn(provider)) return false
-    if (target.provider) return target.provider === provider.name && this.names.resolve(name) !== undefined
+    if (target.provider)
+      return target.provider === provider.name && !target.homeOnly && this.names.resolve(name)?.homeOnly === false
     const since = [name, homeModel].flatMap((each) => this.names.resolve(each) ?? [])
     return ![target, ...since].some((each) => isHomeOnly(each, this.#servers))
   }

@@ -39,7 +39,9 @@ export class Alerts {
 
   get current(): Alert[] {
     const all = [...this.#byKey().values()]
-    return this.#failedAt && all.length ? [...all, { kind: 'webhook' }] : all
+    return this.#failedAt && this.#parts.settings.config.alerts.webhook && all.length
+      ? [...all, { kind: 'webhook' }]
+      : all
   }
 
   /** Posts each warning to the webhook once. Never rejects. */
@@ -60,8 +62,9 @@ export class Alerts {
     const { cloud, currency, alerts } = settings.config
     const found = new Map<string, Alert>()
     const add = (alert: Alert, ...key: unknown[]) => found.set(JSON.stringify([alert.kind, ...key]), alert)
-    for (const { name: provider, tokensPerDay, costPerMonth } of cloud) {
-      const { tokens, cost } = spending.spent(provider)
+    for (const config of cloud) {
+      const { name: provider, tokensPerDay, costPerMonth } = config
+      const { tokens, cost } = spending.spent(config)
       if (tokens >= NEARLY * tokensPerDay)
         add({ kind: 'tokens', provider, used: tokens, cap: tokensPerDay }, provider, calendar.today, tokensPerDay)
       if (costPerMonth && cost >= NEARLY * costPerMonth)

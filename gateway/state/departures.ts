@@ -6,7 +6,7 @@ import type { Database } from './store/database.ts'
 import { departures as table } from './store/tables/records.ts'
 import { tryWrite } from './store/write-behind.ts'
 import type { UsageCounters } from './usage/counters.ts'
-import type { Amount, Spending } from './usage/spending.ts'
+import type { Amount, Payee, Spending } from './usage/spending.ts'
 
 /** A departure whose tokens are still reserved. */
 interface OpenDeparture {
@@ -19,9 +19,9 @@ interface OpenDeparture {
 /** One request's part of the list. */
 export interface DepartureLog {
   /** What all have had of a provider, and what the person has left of today's cloud tokens. */
-  standing(provider: string): { committed: Amount; personLeft: number; secondsToMidnight: number }
+  standing(provider: Payee): { committed: Amount; personLeft: number; secondsToMidnight: number }
   /** Stores a departure together with its reservation, and adds it to the request's record, or throws. */
-  store(departure: Departure, reserved: Amount): OpenDeparture
+  store(provider: Payee, departure: Departure, reserved: Amount): OpenDeparture
 }
 
 /** The list of all that left the house. */
@@ -44,11 +44,11 @@ export class Departures {
         personLeft: this.#counters.cloudTokensLeft(caller),
         secondsToMidnight: this.#counters.calendar.secondsToMidnight,
       }),
-      store: (departure, reserved) => this.#store(record, departure, reserved),
+      store: (provider, departure, reserved) => this.#store(record, provider, departure, reserved),
     }
   }
 
-  #store(record: RequestRecord, departure: Departure, reserved: Amount): OpenDeparture {
+  #store(record: RequestRecord, provider: Payee, departure: Departure, reserved: Amount): OpenDeparture {
     const departures = [...(record.departures ?? []), departure]
     let rowId = this.#rowIds.get(record)
     let ofProvider: ReturnType<Spending['reserve']>
@@ -56,7 +56,7 @@ export class Departures {
       const stored = { ...record, departures, reason: record.reason ?? departure.reason }
       if (rowId === undefined) rowId = this.#insert(stored)
       else this.#db.update(table).set({ record: stored }).where(rowOf(rowId, record)).run()
-      ofProvider = this.#spending.reserve(departure.provider, record.userId, reserved)
+      ofProvider = this.#spending.reserve(provider, record.userId, reserved)
     })
     if (rowId !== undefined) this.#rowIds.set(record, rowId)
     record.departures = departures

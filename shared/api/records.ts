@@ -53,6 +53,9 @@ export interface RequestRecord {
 export const OUTCOMES = ['local', 'cloud', 'embedded', 'stopped', 'refused', 'failed'] as const
 export type Outcome = (typeof OUTCOMES)[number]
 
+/** Limits that a request meets only after it was admitted. */
+const TURNED_AWAY: unknown[] = ['quota_exceeded', 'queue_full'] satisfies FaultCode[]
+
 /** The one way in which a request has ended. Tiles, charts, the log and the metrics all count by it. */
 export function outcomeOf({
   kind,
@@ -65,7 +68,7 @@ export function outcomeOf({
   fault: string | null
   refused?: boolean
 }): Outcome {
-  if (refused) return 'refused'
+  if (refused || (TURNED_AWAY.includes(fault) && route !== 'local' && route !== 'cloud')) return 'refused'
   if (fault) return fault === 'cancelled' ? 'stopped' : 'failed'
   return kind === 'embed' ? 'embedded' : route === 'cloud' ? 'cloud' : 'local'
 }

@@ -71,6 +71,10 @@ export interface GatewayStatus {
   providers?: ProviderView[]
   /** Those that are off too. */
   providerNames?: string[]
+  /** Models without a price, at providers that have prices. */
+  unpriced?: { provider: string; model: string }[]
+  /** Its address can't be decrypted. */
+  lostWebhook?: boolean
   currency?: string
   spent?: Spent[]
   alerts?: Alert[]

@@ -26,7 +26,10 @@ export function entriesOf(values: ConfigValues): Entry[] {
   )
 }
 
-export const mayBeEntry = ({ section, name }: Entry) => section !== 'general' || GENERAL.includes(name)
+export const mayBeEntry = ({ section, name }: Entry) =>
+  section === 'general' ? GENERAL.includes(name) : name !== '__proto__'
+
+const withKeys = (value: unknown, more: unknown) => (typeof value === 'object' ? { ...value, ...keysOf(more) } : more)
 
 /** Providers come after those that `values` has. */
 export function withEntries(values: ConfigValues, entries: Entry[]): ConfigValues {
@@ -39,7 +42,12 @@ export function withEntries(values: ConfigValues, entries: Entry[]): ConfigValue
     ...added(values, 'general'),
     cloud: [...[values.cloud ?? []].flat(), ...of('cloud').map(({ name, value }) => ({ ...keysOf(value), name }))],
     assistants: added(values.assistants, 'assistants'),
-    models: added(values.models, 'models'),
+    models: {
+      ...keysOf(values.models),
+      ...Object.fromEntries(
+        of('models').map(({ name, value }) => [name, withKeys(keysOf(values.models)[name], value)]),
+      ),
+    },
     approvals: { ...keysOf(values.approvals), rules: added(keysOf(values.approvals).rules, 'rules') },
     budget: added(values.budget, 'budget'),
     alerts: added(values.alerts, 'alerts'),

@@ -11,6 +11,7 @@ import { UsageCounters } from '../../gateway/state/usage/counters.ts'
 import { Spending } from '../../gateway/state/usage/spending.ts'
 
 const DAY = 86_400_000
+const FAR = { name: 'far', baseUrl: 'https://far.example' }
 
 beforeEach(() => vi.useFakeTimers({ now: Date.parse('2027-03-01T23:58:00Z') }))
 afterEach(() => vi.useRealTimers())
@@ -25,7 +26,7 @@ async function household() {
   function start(zone = 'UTC') {
     const calendar = new Calendar(() => zone)
     const counters = new UsageCounters(db, calendar)
-    const departures = new Departures(db, counters, new Spending(db, calendar))
+    const departures = new Departures(db, counters, new Spending(db, calendar, () => []))
     return { departures, meter: new Meter(people, counters, new Records(db, () => DAY), departures) }
   }
   return { db, people, person, start }
@@ -56,8 +57,8 @@ test("a provider's caps survive a crash and a removal, and start anew at the hou
   const logOf = (caller, gateway = start('America/Los_Angeles')) =>
     gateway.departures.of(caller, newRecord({ caller, api: 'chat', kind: 'chat', name: 'm' }))
   const departure = { at: Date.now(), provider: 'far', model: 'm', reason: 'pinned', tokens: 700, cost: 2 }
-  const open = logOf(ann).store(departure, { tokens: 900, cost: 3 })
-  expect(logOf(ann).standing('far')).toEqual({
+  const open = logOf(ann).store(FAR, departure, { tokens: 900, cost: 3 })
+  expect(logOf(ann).standing(FAR)).toEqual({
     committed: { tokens: 900, cost: 3 },
     personLeft: 100,
     secondsToMidnight: 8 * 3600 + 120,
@@ -72,9 +73,12 @@ test("a provider's caps survive a crash and a removal, and start anew at the hou
     [DAY, { tokens: 0, cost: 0 }],
   ]) {
     vi.advanceTimersByTime(ms)
-    expect(running.standing('far').committed).toEqual(committed)
+    expect(running.standing(FAR).committed).toEqual(committed)
   }
-  expect(running.standing('other').committed).toEqual({ tokens: 0, cost: 0 })
+  expect(running.standing({ name: 'other', baseUrl: 'https://other.example' }).committed).toEqual({
+    tokens: 0,
+    cost: 0,
+  })
 })
 
 test('a day with a change of the clocks has its real length, and a move west starts no new day', async () => {
@@ -108,7 +112,7 @@ test('departures are listed at once, paged, and kept as long as the request log'
     const record = newRecord({ caller, api: 'chat', kind: 'chat', name })
     departures
       .of(caller, record)
-      .store({ at: Date.now(), provider: 'far', model: 'm', reason: 'pinned', tokens: 1 }, { tokens: 1, cost: 0 })
+      .store(FAR, { at: Date.now(), provider: 'far', model: 'm', reason: 'pinned', tokens: 1 }, { tokens: 1, cost: 0 })
     return record
   }
   for (let n = 0; n < 70; n++) depart(`old ${n}`)

@@ -23,8 +23,11 @@ test('the nearest name decides the stand-in and each budget', () => {
     fast: { model: 'qwen', cloud: 'small', budget: { firstToken: '1s' } },
   }
   const names = namesOf(['qwen:latest'], { models })
-  expect(names.resolve('fast')).toMatchObject({ cloudModel: 'small', budget: { firstToken: 1000, stall: 7000 } })
-  expect(names.resolve('qwen')).toMatchObject({ name: 'qwen:latest', cloudModel: 'large', homeOnly: false })
+  expect(names.resolve('fast')).toMatchObject({
+    standIns: ['small', 'large'],
+    budget: { firstToken: 1000, stall: 7000 },
+  })
+  expect(names.resolve('qwen')).toMatchObject({ name: 'qwen:latest', standIns: ['large'], homeOnly: false })
 })
 
 test('the same spelling comes first, and a name may stand for a model that it resembles', () => {

@@ -75,11 +75,14 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await expect(turn('on')).rejects.toThrow('another address')
 
     expect((await home.cli(['restore', file, '--yes'])).code).toBe(0)
+    expect(await entry('far')).toMatchObject({ hasSecret: true, enabled: false })
+    await turn('on')
     expect(await outcome()).toBe('far')
 
     const moved = await ownedHome({ runtime: 'node', host: false, env: { HEARTHGATE_ADMIN_KEY: 'another-admin-key' } })
     expect((await moved.home.cli(['restore', file, '--yes'])).code).toBe(0)
     expect(await moved.entry('far')).toMatchObject({ value: { maxTokens: 500 }, hasSecret: false, enabled: false })
+    expect((await moved.status()).lostWebhook).toBe(true)
   })
 
   test('a request keeps the settings that it began with, except for consent', async () => {

@@ -1,8 +1,10 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { streamed } from '../support/client.ts'
+import { Client, streamed } from '../support/client.ts'
 import { CLOUD_MODEL, MODEL as model } from '../support/engine.ts'
+import { freePort } from '../support/network.ts'
+import { BIN, Part } from '../support/part.ts'
 import { writeConfig } from '../support/runtimes.ts'
 import { toolFolder, toolServersUp } from '../support/tool-servers.ts'
 import { waitFor } from '../support/wait.ts'
@@ -29,6 +31,7 @@ test('the gateway follows its file, keeps the old settings after a bad edit, and
   for (const [spoil, cause] of [
     [() => edit((config) => ({ ...config, cloud: [{ ...cloud[0], modle: 'x' }] })), 'cloud.0.modle: unknown key'],
     [() => writeFileSync(home.configFile, 'models: ['), 'not valid YAML'],
+    [() => writeFileSync(home.configFile, ''), 'it is empty'],
     [() => rmSync(home.configFile), 'no such file'],
   ]) {
     spoil()
@@ -85,4 +88,37 @@ test('the daemon follows its file, and disturbs no answer, no tunnel and no othe
   edit((config) => ({ ...config, daemon: { ...config.daemon, context: 'large' } }))
   await soon(async () => (await host()).file?.trouble).toContain('daemon.context')
   expect([await outcome({ model: 'second' }), (await host()).connectedAt]).toEqual(['ok', connectedAt])
+})
+
+test("a file that says nothing of the cloud leaves the dashboard's model at home", async () => {
+  const { home, set, outcome, entry } = await ownedHome({ cloud: true })
+  home.engine.fallback = (answer) => answer.refuse(500)
+  await set('models', model, { cloud: false })
+  editorOf(home.configFile)((config) => ({ ...config, models: { [model]: { budget: { firstToken: '20s' } } } }))
+  await soon(() => entry(model)).toMatchObject({ locked: true })
+  expect(await outcome()).toBe('engine_error')
+  await set('models', model, null)
+  expect(await outcome()).toBe('ok')
+})
+
+test('under `up`, a mistake in either half keeps the old settings of both', { timeout: 60_000 }, async () => {
+  const { home } = await ownedHome({ host: false })
+  const [engine, port] = [await home.adopt(), await freePort()]
+  const [models, daemon] = [{ fast: { model } }, { engines: [{ url: engine.url }] }]
+  const file = writeConfig(join(home.folder, 'up.yaml'), { listen: `127.0.0.1:${port}`, dataDir: 'up', models, daemon })
+  const up = new Part(() => ({
+    command: [process.execPath, BIN, 'up', '--config', file],
+    env: { HEARTHGATE_ADMIN_KEY: 'key' },
+  }))
+  onTestFinished(() => up.kill())
+  await up.start()
+  await waitFor('the greeting', () => up.log.includes('hearthgate is up'))
+  const status = () => new Client(`http://127.0.0.1:${port}`, 'key').json('GET', '/admin/api/status')
+  editorOf(file)(({ models, ...rest }) => ({ ...rest, daemon: { ...daemon, models } }))
+  await soon(async () => (await status()).file.trouble).toContain('daemon.models.fast')
+  expect((await status()).models).toContain('fast')
+  const { stdout } = await home.cli(['doctor', '--config', file, '--url', `http://127.0.0.1:${port}`], {
+    env: { HEARTHGATE_ADMIN_KEY: 'key' },
+  })
+  expect(stdout).toMatch(/fail +config[\s\S]*the gateway keeps its old settings/)
 })

@@ -1,3 +1,5 @@
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { CLOUD_MODEL, MODEL as model } from '../support/engine.ts'
 import { RUNTIMES } from '../support/home.ts'
@@ -41,7 +43,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   })
 
   test("a provider's model is offered under a name that says so, and only to those who may use it", async () => {
-    const { home, addProvider, outcome } = await ownedHome({ runtime })
+    const { home, addProvider, set, outcome } = await ownedHome({ runtime })
     const [one, two] = [await addProvider('one'), await addProvider('two', { offer: ['big'] })]
     const name = 'cloud/two/big'
     const listed = async (client) => [
@@ -61,6 +63,8 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     expect((await home.user.post('/v1/embeddings', { model: name, input: 'x' })).status).toBe(400)
     two.engine.fallback = (answer) => answer.refuse(500)
     expect([await outcome({ model: name }), one.engine.requests, home.engine.requests]).toEqual(['cloud_error', [], []])
+    await set('models', name, { cloud: false })
+    expect(await outcome({ model: name })).toBe('forbidden')
   })
 
   test('money is counted by person and provider, warned of once at 80%, and capped', async () => {
@@ -68,18 +72,22 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     const hook = await webhookOf(home)
     await set('alerts', 'webhook', hook.url)
     const prices = { [CLOUD_MODEL]: { input: 1000, output: 2000 } }
-    const { engine, turn } = await addProvider('far', { prices, costPerMonth: 10 })
+    const { engine, value, turn } = await addProvider('far', { prices, costPerMonth: 10 })
     await turn('on')
     engine.fallback = (answer) => {
       answer.text('ok').usage = { prompt: 1000, completion: 1000 }
     }
     const ask = () => home.user.chat('A private matter', {}, PINNED).then((response) => response.json())
+    const backup = join(home.folder, 'backup.jsonl.gz')
+    await home.cli(['backup', backup])
     for (let n = 0; n < 2; n++) await ask()
     expect(await status()).toMatchObject({ spent: [{ provider: 'far', userId: home.user.id, cost: 6 }], alerts: [] })
     await ask()
     await soon(() => hook.posts).toMatchObject([
       { kind: 'money', text: 'hearthgate: far has cost $9.00 of its $10.00 this month.' },
     ])
+    // A kill before the gateway has noted the webhook's reply would repeat the warning.
+    await sleep(500)
     await home.gateway.restart()
     await ask()
     expect(engine.requests.at(-1).body).toSatisfy(
@@ -87,6 +95,15 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     )
     expect([(await ask()).error.message, hook.posts.length]).toEqual([expect.stringContaining("month's money"), 1])
     expect(JSON.stringify(hook.posts)).not.toContain('private')
+    expect((await home.admin.json('GET', '/admin/api/requests?outcome=refused')).data).toHaveLength(1)
+
+    await home.cli(['restore', backup, '--yes'])
+    await set('cloud', 'far', null)
+    await set('cloud', 'renamed', { ...value, apiKey: 'same' })
+    await home.admin.json('POST', '/admin/api/providers/renamed/on', { baseUrl: value.baseUrl })
+    await set('models', 'fast', { model, cloud: 'mini' })
+    expect((await ask()).error.message).toContain("month's money")
+    expect((await status()).unpriced).toEqual([{ provider: 'renamed', model: 'mini' }])
   })
 
   test('a host that stays offline is warned of, with nobody looking', async () => {

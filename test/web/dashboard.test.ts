@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
-import { ownedHome, soon } from '../settings/owner.ts'
+import { ownedHome, SETTINGS, soon } from '../settings/owner.ts'
 import { NARROW_PHONE } from '../support/browser.ts'
 import { streamed } from '../support/client.ts'
 import { useHome } from '../support/each-runtime.ts'
@@ -94,6 +94,28 @@ describe('the dashboard', { timeout: 60_000 }, () => {
     await soon(gran).toMatchObject({ concurrent: 3, cloud: false, tools: [] })
     await press('Cancel the link')
     await soon(gran).toMatchObject({ invitedUntil: null })
+  })
+
+  test('an entry that is opened and saved stays as it was', async () => {
+    const { page, press } = await member('Careful owner', { owner: true })
+    const entries = [
+      { section: 'rules', name: 'notes', value: 'deny' },
+      {
+        section: 'assistants',
+        name: 'poet',
+        value: { model, tools: ['gone/read'], params: { seed: 1 }, temperature: 0 },
+      },
+      { section: 'models', name: 'fast', value: { model, cloud: false, budget: { stall: '5s' } } },
+    ]
+    for (const entry of entries) await home().admin.json('PATCH', SETTINGS, entry)
+    await page.goto(`${home().url}/dashboard/setup`)
+    for (const { name } of entries) {
+      await press(`Edit ${name}`)
+      await page.getByRole('dialog').getByRole('button', { name: 'Save' }).click()
+      await page.getByRole('dialog').waitFor({ state: 'detached' })
+    }
+    const stored = (await home().admin.json('GET', SETTINGS)).entries.filter(({ locked }) => !locked)
+    expect(stored).toEqual(entries.map((entry) => ({ ...entry, locked: false })))
   })
 
   test("a phone shows each request's result", async () => {

@@ -1,7 +1,7 @@
 import { Hono } from 'hono'
 import * as z from 'zod'
 import { SECTIONS, type SettingsView } from '../../../shared/api/settings.ts'
-import { standInAt } from '../../plan/names.ts'
+import type { Planner } from '../../plan/planner.ts'
 import type { Settings } from '../../state/settings/index.ts'
 import type { Calendar } from '../../state/usage/calendar.ts'
 import type { Providers } from '../../upstreams/cloud/providers.ts'
@@ -17,16 +17,17 @@ const change = z.strictObject({
 })
 const consent = z.strictObject({ baseUrl: z.string() })
 
-export function settingsRoutes(settings: Settings, providers: Providers, calendar: Calendar): Hono<AppEnv> {
+export function settingsRoutes(
+  settings: Settings,
+  providers: Providers,
+  planner: Pick<Planner, 'names'>,
+  calendar: Calendar,
+): Hono<AppEnv> {
   const view = (): SettingsView => ({ entries: settings.views, timeZone: calendar.timeZone })
 
-  /** Every model of the provider's that a request could be sent to. */
   function trials(name: string) {
     const config = settings.provider(name)
-    const isFirst = (settings.config.cloud[0]?.name ?? name) === name
-    const standIns = Object.values(settings.config.models).flatMap(({ cloud }) => standInAt(cloud, name, isFirst) ?? [])
-    const models = [...new Set([config.model, ...standIns, ...config.offer])]
-    return Promise.all(models.map((model) => trialOf(providers.forTrial(config), model)))
+    return Promise.all(planner.names.modelsAt(config).map((model) => trialOf(providers.forTrial(config), model)))
   }
 
   return new Hono<AppEnv>()

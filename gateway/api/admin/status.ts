@@ -7,6 +7,7 @@ import type { People } from '../../state/people.ts'
 import type { Settings } from '../../state/settings/index.ts'
 import type { StorageRoom } from '../../state/store/room.ts'
 import type { Spending } from '../../state/usage/spending.ts'
+import { priceOf } from '../../upstreams/cloud/allowance.ts'
 import type { Provider } from '../../upstreams/cloud/provider.ts'
 import type { Providers } from '../../upstreams/cloud/providers.ts'
 import type { ToolServers } from '../../upstreams/tool-servers.ts'
@@ -37,8 +38,9 @@ export function statusRoutes({
   providers,
   alerts,
 }: Parts) {
-  function providerView({ name, config: { model, tokensPerDay, costPerMonth, prices }, pace }: Provider): ProviderView {
-    const { tokens, cost } = spending.spent(name)
+  function providerView({ name, config, pace }: Provider): ProviderView {
+    const { model, tokensPerDay, costPerMonth, prices } = config
+    const { tokens, cost } = spending.spent(config)
     const costThisMonth = Object.keys(prices).length ? cost : undefined
     return {
       provider: name,
@@ -74,7 +76,15 @@ export function statusRoutes({
       budget: config.budget,
       cloud: providerViews[0] ?? null,
       providers: providerViews,
-      providerNames: settings.views.flatMap(({ section, name }) => (section === 'cloud' ? name : [])),
+      providerNames: settings.providerNames,
+      unpriced: config.cloud.flatMap((each) =>
+        Object.keys(each.prices).length
+          ? planner.names
+              .modelsAt(each)
+              .flatMap((model) => (priceOf(each, model) ? [] : { provider: each.name, model }))
+          : [],
+      ),
+      lostWebhook: settings.views.some(({ section, hasSecret }) => section === 'alerts' && hasSecret === false),
       currency: config.currency,
       spent: spending.byPerson,
       alerts: alerts.current,

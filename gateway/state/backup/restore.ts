@@ -5,6 +5,7 @@ import { Fault } from '../../../shared/faults.ts'
 import type { Database } from '../store/database.ts'
 import departuresFromLog from '../store/migrations/0002_departures_from_log.sql'
 import type { StorageRoom } from '../store/room.ts'
+import { settings } from '../store/tables/settings.ts'
 import { approvals } from '../store/tables/tools.ts'
 import { columnList, execute, listTables } from './tables.ts'
 
@@ -36,6 +37,8 @@ function replaceAll(db: Database, room: StorageRoom, texts: Iterable<string>, sk
   if (broken) throw unusableBackup(`Rows of ${broken[0]} refer to missing rows of ${broken[2]}.`)
   // It may have been used since the backup was made, so the person is asked again.
   db.update(approvals).set({ state: 'pending' }).where(eq(approvals.state, 'once')).run()
+  // A provider may have been turned off since, so an owner agrees again.
+  db.update(settings).set({ enabled: false }).where(eq(settings.section, 'cloud')).run()
   // A backup of version 0.1.0 has only its request log to say what left the house.
   if (![...Object.keys(counts), ...skip].includes('departures')) execute(db, sql.raw(departuresFromLog))
   return Object.fromEntries(Object.entries(counts).filter(([table, rows]) => rows && !skip.includes(table)))

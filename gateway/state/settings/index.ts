@@ -26,6 +26,8 @@ const isAt = (place: Place) => (other: Place) =>
   place.section === other.section &&
   (['models', 'assistants'].includes(place.section) ? sameModel(place.name, other.name) : place.name === other.name)
 
+const cloudOf = ({ value }: Entry) => (value as { cloud?: unknown }).cloud
+
 /** The settings that hold: the file's, and for all that it leaves open, the dashboard's. */
 export class Settings {
   /** It is replaced and never changed, so a request keeps the one that it began with. */
@@ -62,6 +64,11 @@ export class Settings {
     }))
   }
 
+  /** Whether they are on or off. */
+  get providerNames(): string[] {
+    return this.views.flatMap(({ section, name }) => (section === 'cloud' ? name : []))
+  }
+
   /** Whether it is on or off. */
   provider(name: string): CloudConfig {
     const running = this.config.cloud.find((each) => each.name === name)
@@ -84,7 +91,7 @@ export class Settings {
 
   set({ base, ...entry }: SettingChange): Promise<void> {
     return this.#change(async () => {
-      const before = this.#editable(entry)
+      const before = (entry.value === null && this.#own.find(isAt(entry))) || this.#editable(entry)
       if (base !== undefined && canonical(base) !== canonical(before?.value ?? null))
         throw new Fault('conflict', `${entry.name} has been changed meanwhile.`, {
           problem: base === null ? 'name_taken' : 'changed_elsewhere',
@@ -131,7 +138,13 @@ export class Settings {
   /** Those that the file doesn't set. The others stay stored, and are back if it stops setting them. */
   get #own(): StoredEntry[] {
     const ofFile = entriesOf(this.#file)
-    return this.#stored.filter((entry) => !ofFile.some(isAt(entry)))
+    return this.#stored.flatMap((entry) => {
+      const taken = ofFile.find(isAt(entry))
+      if (!taken) return entry
+      // A file that says nothing about the cloud must not let a model go there.
+      const keepsHome = entry.section === 'models' && cloudOf(entry) === false && cloudOf(taken) === undefined
+      return keepsHome ? { ...entry, value: { cloud: false } } : []
+    })
   }
 
   #editable(place: Place): StoredEntry | undefined {

@@ -32,7 +32,7 @@ export function longestAnswer(
   prompt: number,
   asked = Infinity,
 ): number {
-  const { committed, personLeft, secondsToMidnight } = log.standing(config.name)
+  const { committed, personLeft, secondsToMidnight } = log.standing(config)
   const wanted = Math.min(asked, config.maxTokens)
   const byDay = Math.min(personLeft, config.tokensPerDay - committed.tokens) - prompt
   const byMonth = tokensForMoney(config, priceOf(config, model), committed.cost, prompt)

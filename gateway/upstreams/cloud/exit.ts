@@ -102,7 +102,7 @@ function send(
     if (price) departure.cost = costOf(price, prompt, answer)
   }
   charge(promptTokens, 0)
-  const stored = log.store(departure, {
+  const stored = log.store(config, departure, {
     tokens: promptTokens + maxTokens,
     cost: costOf(price, promptTokens, maxTokens),
   })

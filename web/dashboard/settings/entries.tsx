@@ -76,7 +76,7 @@ export function Entries<Value>({ kind, more, ...props }: EntriesProps<Value>) {
       <p class="muted">{t(`config.about.${section}`)}</p>
       <ul class="items entries">
         {props.settings.of(section).map((entry) => (
-          <li key={entry.name}>
+          <li key={`${entry.locked} ${entry.name}`}>
             <span>
               {entry.name} {entry.locked && <Locked />}
               <small>{kind.summary(entry.value as Value)}</small>

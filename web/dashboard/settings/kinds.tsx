@@ -1,4 +1,5 @@
 // The forms of assistants, of model names and of approval rules.
+import { useState } from 'preact/hooks'
 import type { GatewayStatus } from '../../../shared/api/status.ts'
 import { t } from '../../language.ts'
 import { Tick } from '../../ui/form.tsx'
@@ -79,7 +80,7 @@ export const ASSISTANTS: EntryKind<Assistant> = {
   }),
 }
 
-interface ModelSettings {
+export interface ModelSettings {
   model?: string
   cloud?: string | false | Record<string, string>
   budget?: { firstToken?: string }
@@ -134,17 +135,20 @@ export const APPROVAL_RULES: EntryKind<(typeof RULES)[number]> = {
   nameChoices: ({ toolServers }) =>
     toolServers.flatMap(({ name, tools }) => [name, ...tools.map((tool) => `${name}/${tool}`)]),
   summary: (rule) => t(`config.rule.${rule}`),
-  Inputs: ({ value }) => (
-    <label>
-      {t('config.rule.label')}
-      <select name="rule" defaultValue={value ?? 'ask'}>
-        {RULES.map((rule) => (
-          <option key={rule} value={rule}>
-            {t(`config.rule.${rule}`)}
-          </option>
-        ))}
-      </select>
-    </label>
-  ),
+  Inputs({ value }) {
+    const [chosen, setRule] = useState<string>(value ?? 'ask')
+    return (
+      <label>
+        {t('config.rule.label')}
+        <select name="rule" onChange={({ currentTarget }) => setRule(currentTarget.value)} value={chosen}>
+          {RULES.map((rule) => (
+            <option key={rule} value={rule}>
+              {t(`config.rule.${rule}`)}
+            </option>
+          ))}
+        </select>
+      </label>
+    )
+  },
   read: ({ rule }) => rule,
 }

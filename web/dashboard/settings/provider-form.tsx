@@ -1,7 +1,9 @@
 import { useState } from 'preact/hooks'
+import { standInAt } from '../../../shared/model-names.ts'
 import { t } from '../../language.ts'
 import type { EntryKind } from './entries.tsx'
 import { Field, listOf, numberIn, textIn } from './fields.tsx'
+import type { ModelSettings } from './kinds.tsx'
 
 export interface ProviderValue {
   baseUrl: string
@@ -20,11 +22,15 @@ const CAPS = { tokensPerDay: '1000000', requestsPerMinute: undefined, maxTokens:
 export const PROVIDERS: EntryKind<ProviderValue> = {
   section: 'cloud',
   summary: ({ baseUrl, model }) => `${model} · ${new URL(baseUrl).host}`,
-  Inputs({ value, entry, status: { currency = '' } }) {
+  Inputs({ value, entry, status: { currency = '' }, settings }) {
     const [address, setAddress] = useState(value?.baseUrl)
     const [model, setModel] = useState(value?.model ?? '')
     const [offer, setOffer] = useState(value?.offer?.join(', ') ?? '')
-    const models = [...new Set([...listOf(model), ...listOf(offer), ...Object.keys(value?.prices ?? {})])]
+    const isFirst = settings.of('cloud')[0]?.name === entry?.name
+    const standIns = settings
+      .of('models')
+      .flatMap((each) => standInAt((each.value as ModelSettings).cloud, entry?.name ?? '', isFirst) ?? [])
+    const models = [...new Set([...listOf(model), ...listOf(offer), ...Object.keys(value?.prices ?? {}), ...standIns])]
     const isMoved = value && address !== value.baseUrl
     return (
       <>

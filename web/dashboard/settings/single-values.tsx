@@ -37,7 +37,7 @@ export function SingleValues({ settings, section, inputs }: Props) {
       <p class="muted">{t(`config.about.${section}`)}</p>
       <Form quiet submit={t('common.save')} onSubmit={save}>
         {inputs.map(({ name, ...input }) => {
-          const { value = null, locked } = entryOf(name) ?? {}
+          const { value = null, locked, hasSecret } = entryOf(name) ?? {}
           const label = t(`config.${name}`)
           return (
             <Field
@@ -46,7 +46,7 @@ export function SingleValues({ settings, section, inputs }: Props) {
               label={locked ? `${label} (${t('config.locked')})` : label}
               name={name}
               disabled={locked}
-              text={typed[name]?.text ?? String(value ?? '')}
+              text={typed[name]?.text ?? (hasSecret === false ? '' : String(value ?? ''))}
               onInput={(text) => setTyped({ ...typed, [name]: { base: value, ...typed[name], text } })}
             />
           )

@@ -15,6 +15,7 @@ CREATE TABLE `settings` (
 CREATE TABLE `spending` (
 	`month` text NOT NULL,
 	`provider` text NOT NULL,
+	`baseUrl` text NOT NULL,
 	`userId` text NOT NULL,
 	`cost` real NOT NULL,
 	`day` integer NOT NULL,

@@ -24,6 +24,8 @@ export const spending = sqliteTable(
     /** Such as 2027-01, in the household's time zone. */
     month: text().notNull(),
     provider: text().notNull(),
+    /** By this a provider is still known under a new name. */
+    baseUrl: text().notNull(),
     userId: text().notNull(),
     cost: real().notNull(),
     /** The latest day with any, and its tokens. */
