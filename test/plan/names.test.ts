@@ -46,7 +46,7 @@ test('the same spelling comes first, and a name may stand for a model that it re
     'Phi',
     'phi',
   ])
-  expect(names.resolve('qwen:latest').cloudModel).toBeUndefined()
+  expect(names.resolve('qwen:latest').standIns).toEqual([])
 })
 
 test('names that lead to no model are listed, a ring of aliases among them', () => {
