@@ -281,15 +281,20 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     await sees('Once upon a time')
   })
 
-  test('a member makes a key and adds a device, and the chat page is under 80 KB', async () => {
-    const { page, press, sees } = await member('Tinkerer')
+  test('the first load is under 80 KB in Japanese, whose messages weigh most', async () => {
+    const { page } = await member('Reader', {}, { locale: 'ja-JP' })
     const files = await page.evaluate(() =>
       performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
     )
+    expect(files).toContainEqual(expect.stringContaining('/ja-'))
     const sizes = ['/index.html', ...files.filter((path) => path.includes('.') && !path.endsWith('.png'))].map(
       (path) => gzipSync(readFileSync(`${ROOT}dist/web${path}`)).length,
     )
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(80_000)
+  })
+
+  test('a member makes a key and adds a device', async () => {
+    const { page, press, sees } = await member('Tinkerer')
     await page.getByRole('link', { name: 'Settings' }).click()
     await page.getByLabel('What is it for?').fill('Editor')
     await press('Make a key')
