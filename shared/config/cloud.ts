@@ -6,7 +6,7 @@ const price = z.strictObject({ input: amount, output: amount })
 
 export const providerName = z
   .string()
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N} .:_-]{0,59}$/u, 'write a short name, without a slash')
+  .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N} .:_-]{0,59}$/u, 'write up to 60 letters, digits, spaces and . : _ -')
 
 export const provider = z
   .strictObject({

@@ -17,6 +17,10 @@ test('a variable is read as text, never as YAML', () => {
   expect(gateway(CLOUD, { KEY: 'a: b\n#c' }).cloud[0].apiKey).toBe('a: b\n#c')
 })
 
+test.each(['बादल', 'เมฆฟ้า', 'Cafe\u0301'])("a provider's name may have combining marks: %s", (name) => {
+  expect(gateway(`${CLOUD}  name: ${name}`, { KEY: 'k' }).cloud[0].name).toBe(name)
+})
+
 test("each half reads its own keys, so the daemon needs none of the gateway's secrets", () => {
   expect(parseConfig(daemonConfig, `${CLOUD}daemon: { token: t }`, 'home.yaml', {}).daemon.token).toBe('t')
 })
@@ -36,6 +40,7 @@ test.each([
   ['listen: 8787', 'listen: write HOST:PORT'],
   ['cloud: { baseUrl: "https://cloud.example", apiKey: k }', 'cloud.model: add this key'],
   ['cloud: { base: x }', 'cloud.base: unknown key; use one of name, baseUrl, apiKey, model'],
+  ['cloud: { name: a/b, baseUrl: "https://c.example", apiKey: k, model: m }', 'cloud.name: write up to 60 letters'],
   ['- a list', 'write it as "key: value" lines'],
   ['listen: a:1\nlisten: b:2', 'not valid YAML: Map keys must be unique at line 2'],
   ['budget: *nowhere', 'not valid YAML'],
