@@ -282,7 +282,7 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
   })
 
   test('the first load is under 80 KB in Japanese, whose messages weigh most', async () => {
-    const { page } = await member('Reader', {}, { locale: 'ja-JP' })
+    const { page } = await member('Haruka', {}, { locale: 'ja-JP' })
     const files = await page.evaluate(() =>
       performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
     )

@@ -1,6 +1,6 @@
 // Two devices, a bad line and double taps.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { PHONE } from '../support/browser.ts'
 import { linkFor } from '../support/device.ts'
 import { useHome } from '../support/each-runtime.ts'
@@ -62,6 +62,18 @@ describe.each(RUNTIMES)('on %s', { timeout: 90_000 }, (runtime) => {
     stale.line.cut()
     await soon(stale.texts).toEqual(['One', 'ok', 'Two', 'ok'])
     expect([await stale.page.locator('.outage').textContent(), home().engine.requests.length]).toEqual(['', 2])
+  })
+
+  test('Try again while home is offline leaves the good answer in view', async () => {
+    const { page, say, press, ended, texts } = await member('Hopeful')
+    await page.getByRole('switch').click()
+    await say('Still there?')
+    await ended()
+    await home().daemon.kill()
+    onTestFinished(() => home().daemon.start())
+    await press('Try again')
+    await soon(() => page.getByRole('alert').allTextContents()).toContainEqual(expect.stringContaining('offline'))
+    await soon(texts).toEqual(['Still there?', 'ok'])
   })
 
   test('a Send whose reply is lost makes one chat, however often it is sent', async () => {

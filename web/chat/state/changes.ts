@@ -49,7 +49,6 @@ export async function submit(asked: Pick<Sending, 'action' | 'position'> & { tex
   const { action, position, text = '' } = asked
   if (!mayChange.value) throw new Trouble({ code: 'still_writing' })
   if (!model.value) throw new Trouble({ code: 'model_not_found' })
-  if (action === 'retry' && !model.value.online && !providers.value.length) throw new Trouble({ code: 'host_offline' })
   if (text.length > MAX_MESSAGE_CHARACTERS)
     throw new Trouble({ code: 'message_too_long', values: { count: MAX_MESSAGE_CHARACTERS } })
   const key = chatKey.value
